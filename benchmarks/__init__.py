@@ -1,0 +1,1 @@
+"""Problems and their graders. Each is reached only through its `_target_` in conf/bench/."""

@@ -1,0 +1,71 @@
+"""The public names: all that a method or benchmark imports."""
+
+from pathlib import Path
+
+from .contracts.method import Attempt, Context, Method
+from .contracts.model import Ability, Guidance, Message, Model, Purpose, Reply, Request, TokenChange, Usage
+from .contracts.problems import (
+    CODE_KINDS,
+    AnswerFormat,
+    Benchmark,
+    Case,
+    Catalog,
+    Exemplar,
+    Failure,
+    Kind,
+    Problem,
+    Solution,
+    Status,
+    Verdict,
+)
+from .contracts.sandbox import Environment, Guest, Limits, Outcome, Sandbox, Session
+from .digests import derive_seed, digest, digest_path
+from .errors import BudgetExceededError, ContextOverflowError, InfrastructureError, UsageError
+from .paths import cache_dir
+from .prompts import Prompts
+
+__all__ = [
+    "CODE_KINDS",
+    "Ability",
+    "AnswerFormat",
+    "Attempt",
+    "Benchmark",
+    "BudgetExceededError",
+    "Case",
+    "Catalog",
+    "Context",
+    "ContextOverflowError",
+    "Environment",
+    "Exemplar",
+    "Failure",
+    "Guest",
+    "Guidance",
+    "InfrastructureError",
+    "Kind",
+    "Limits",
+    "Message",
+    "Method",
+    "Model",
+    "Outcome",
+    "Problem",
+    "Prompts",
+    "Purpose",
+    "Reply",
+    "Request",
+    "Sandbox",
+    "Session",
+    "Solution",
+    "Status",
+    "TokenChange",
+    "Usage",
+    "UsageError",
+    "Verdict",
+    "cache_dir",
+    "derive_seed",
+    "digest",
+    "digest_path",
+]
+
+# A wheel holds methods/, benchmarks/, conf/ and sandbox/ inside this package; a checkout has them beside it.
+if not (Path(__file__).parent / "conf").is_dir():
+    __path__.append(str(Path(__file__).parent.parent))

@@ -1,0 +1,1 @@
+"""What problems, methods, benchmarks, models and sandboxes promise one another."""

@@ -1,0 +1,129 @@
+"""One request type serves every back end, so caching, replay and accounting are written once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+Purpose = Literal["generate", "simulate", "candidates", "guidance", "repair", "sub-query"]
+Ability = Literal["prefill", "guidance"]
+"""Continues a reply that is already begun; chooses tokens from two prompts at once."""
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """Choose each token by argmax of (1 - gamma) log(p + 1e-8) + gamma log(q + 1e-8).
+
+    p follows the request's messages and q these, each with the same prefill and chosen tokens.
+    """
+
+    messages: tuple[Message, ...]
+    gamma: float
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where in a run a request was made. It does not affect the reply."""
+
+    problem_id: str = ""
+    sample: int = 0
+    place: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]  # ends with the user's turn
+    max_tokens: int
+    purpose: Purpose = "generate"
+    prefill: str = ""  # opens the reply; a back end without that ability ignores it
+    prefill_ids: tuple[int, ...] = ()  # `prefill` as the model wrote it, from `Reply.token_ids`
+    stop: tuple[str, ...] = ()  # sought in new text only, after any reasoning, and left out of the reply
+    prefill_stop: tuple[str, ...] = ()  # further stops, for when the prefill is honoured
+    plain_stop: tuple[str, ...] = ()  # further stops, for base models only
+    max_lines: int | None = None  # end with the whole token that holds this many-th new newline
+    temperature: float = 0.0
+    top_p: float = 1.0
+    seed: int = 0  # set by the context when temperature is above 0
+    logit_bias: tuple[tuple[str, float], ...] = ()  # by token text
+    guidance: Guidance | None = None
+    origin: Origin = field(default=Origin(), compare=False)
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Token counts. None means that the back end did not say, which is not 0."""
+
+    prompt: int | None = None  # of both prompts, under guidance
+    cached: int | None = None  # the part of `prompt` that was not computed again
+    generated: int | None = None  # reasoning included
+    cost: float | None = None
+
+
+@dataclass(frozen=True)
+class TokenChange:
+    """A token that guidance chose over the plain prompt's favourite."""
+
+    offset: int  # in `Reply.text`
+    chosen: str
+    plain: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str  # the whole reply: it starts with the prefill whenever that was honoured
+    finish: Literal["end", "stop", "lines", "length"] = "end"  # by itself, or by which limit of the request
+    reasoning: str = ""
+    usage: Usage = Usage()
+    seconds: float = 0.0  # in the model, without queueing or retries
+    token_ids: tuple[int, ...] = ()  # of `text`, when `finish` is "lines" and the back end knows them
+    changes: tuple[TokenChange, ...] = ()
+    notes: tuple[str, ...] = ()  # short fixed phrases that tables show: "approximate guidance (top 5)"
+    reused: bool = False  # from the response cache or a replay, with its original usage and seconds
+
+    @property
+    def truncated(self) -> bool:
+        return self.finish == "length"
+
+
+class Model(Protocol):
+    """Building one is cheap and imports nothing heavy; `start` loads it."""
+
+    @property
+    def identity(self) -> Mapping[str, Any]:
+        """All that changes replies, for run hashes and cache keys. No secret, and no path."""
+
+    @property
+    def abilities(self) -> frozenset[Ability]: ...
+
+    async def start(self) -> Mapping[str, str]:
+        """Load or connect, once however often it is called, or raise `UsageError`.
+
+        Returns facts for the record: `hardware`, and others such as `dtype` and `revision`.
+        """
+
+    async def generate(self, request: Request) -> Reply:
+        """Raises `ContextOverflowError`, `InfrastructureError` or `UsageError`. Cancelling frees the work."""
+
+    async def close(self) -> None:
+        """Free everything that `start` took."""
+
+
+def plain_text(messages: tuple[Message, ...], prefill: str = "") -> str:
+    """The prompt as a base model reads it: no system message, and a blank line after each answer."""
+    text = ""
+    for message in messages:
+        if message.role == "user":
+            text += message.content
+        elif message.role == "assistant":
+            text = _answered(text, message.content) + "\n\n"
+    return _answered(text, prefill)
+
+
+def _answered(text: str, answer: str) -> str:
+    needs_space = text and answer and not text[-1].isspace() and not answer[0].isspace()
+    return f"{text} {answer}" if needs_space else text + answer

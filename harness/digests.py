@@ -1,0 +1,31 @@
+"""Stable fingerprints of values and files."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+
+def digest(value: Any) -> str:
+    """Of anything that JSON can hold, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def digest_path(path: Path) -> str:
+    """Of a file's bytes, or of a folder's names and bytes, wherever it lies."""
+    if path.is_dir():
+        files = {file.relative_to(path): file for file in path.rglob("*") if file.is_file()}
+        return digest(
+            {
+                name.as_posix(): digest_path(file)
+                for name, file in files.items()
+                if not any(part.startswith((".", "__pycache__")) for part in name.parts)
+            }
+        )
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def derive_seed(*parts: object) -> int:
+    """A 31-bit seed, which every back end accepts."""
+    return int(digest(parts)[:8], 16) >> 1

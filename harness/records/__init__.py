@@ -1,0 +1,1 @@
+"""Run records: their format, and how they are written and read."""
