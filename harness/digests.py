@@ -7,8 +7,8 @@ from typing import Any
 
 
 def digest(value: Any) -> str:
-    """Of anything that JSON can hold, whatever the order of its keys."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+    """Of JSON values and dataclasses, whatever the order of their keys."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=vars).encode()).hexdigest()
 
 
 def digest_path(path: Path) -> str:

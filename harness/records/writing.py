@@ -1,0 +1,116 @@
+"""Writes a run folder so that a kill, a full disk or a second writer never costs a finished sample."""
+
+import json
+import os
+import shutil
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from filelock import FileLock, Timeout
+
+from ..errors import UsageError
+from .reading import CALLS, PARTS, RUN, SAMPLES, SUPERSEDED, read_calls, read_run, read_samples
+from .schema import Call, Run, Sample
+
+
+def dump(record: object, indent: int | None = None) -> str:
+    """A record as JSON, on one line unless it is indented."""
+    return json.dumps(record, default=vars, indent=indent, separators=None if indent else (",", ":")) + "\n"
+
+
+def replace_file(path: Path, lines: Iterable[str]) -> None:
+    """Readers see the old file or the new one, never a mixture."""
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        with draft.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(lines)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class Writer:
+    """Appends to files that no other process writes."""
+
+    def __init__(self, name: str, samples: TextIO, calls: TextIO) -> None:
+        self.name = name
+        self._samples = samples
+        self._calls = calls
+        self._tries = 0
+
+    def new_try(self) -> str:
+        self._tries += 1
+        return f"{self.name}-{self._tries}"
+
+    def add_call(self, call: Call) -> None:
+        self._calls.write(dump(call))
+
+    def add_sample(self, sample: Sample) -> None:
+        self._calls.flush()  # first, so that a stored sample always has its calls
+        self._samples.write(dump(sample))
+        self._samples.flush()
+
+
+class RunFolder:
+    """<results_dir>/<bench>/<method>/<model>-<hash>, as one of its writers sees it."""
+
+    def __init__(self, path: Path, shard: str = "all") -> None:
+        self.path = path
+        self._locks = path.parent / ".locks" / path.name
+        self._lock = FileLock(self._locks / "folder.lock")
+        self.claim = FileLock(self._locks / f"{shard}.claim")
+        """Held while writing: the same command started twice waits, and then finds the work done."""
+
+    def update(self, change: Callable[[Run | None], Run]) -> Run:
+        with self._lock:
+            self.path.mkdir(parents=True, exist_ok=True)
+            run = change(read_run(self.path) if (self.path / RUN).exists() else None)
+            replace_file(self.path / RUN, [dump(run, indent=1)])
+            return run
+
+    @contextmanager
+    def writer(self) -> Iterator[Writer]:
+        name = uuid.uuid4().hex[:10]
+        parts = self.path / PARTS
+        with ExitStack() as files:
+            with self._lock:
+                parts.mkdir(parents=True, exist_ok=True)
+                samples, calls = (
+                    files.enter_context((parts / f"{name}.{kind}").open("x", encoding="utf-8", newline="\n"))
+                    for kind in (SAMPLES, CALLS)
+                )
+            yield Writer(name, samples, calls)
+
+    def compact(self) -> None:
+        """Merge the parts into the main files. While another shard still writes, that is left to it."""
+        with self._lock:
+            if not (self.path / PARTS).exists() or self._has_other_writers():
+                return
+            for name, read in ((SAMPLES, read_samples), (CALLS, read_calls)):
+                if not (self.path / name).exists() or any(p.stat().st_size for p in self.path.glob(f"{PARTS}/*{name}")):
+                    replace_file(self.path / name, map(dump, read(self.path)))
+            shutil.rmtree(self.path / PARTS)
+
+    def set_aside(self) -> None:
+        with self._lock:
+            if self._has_other_writers():
+                raise UsageError(f"{self.path} is being written; wait for that command to end, or drop rerun=true.")
+            if self.path.exists():
+                results_dir = self.path.parents[2]
+                stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}"
+                shutil.move(self.path, results_dir / SUPERSEDED / stamp / self.path.relative_to(results_dir))
+
+    def _has_other_writers(self) -> bool:
+        try:
+            for path in set(self._locks.glob("*.claim")) - {Path(self.claim.lock_file)}:
+                with FileLock(path, blocking=False):
+                    pass
+        except Timeout:
+            return True
+        return False
