@@ -201,10 +201,10 @@ totals:
   record: The {town} depot {verb} {crates} crates.
   question: Over the whole log, what is the number of crates received minus the number shipped?
   answer_format: number
-  tokens_per_record: 13.0
+  tokens_per_record: 11.6
 
 judgements:
   instruction: The text holds product reviews, one on each line.
   question: In how many of the reviews does the writer now think well of the product under review?
   answer_format: number
-  tokens_per_record: 20.0
+  tokens_per_record: 17.2
