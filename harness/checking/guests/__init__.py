@@ -1,0 +1,1 @@
+"""Modules that run inside the sandbox. They use the standard library only."""

@@ -1,0 +1,135 @@
+"""Runs a program on each input in a process of its own. Expected outputs stay on the host."""
+
+import ast
+import atexit
+import os
+import random
+import resource
+import signal
+import sys
+import threading
+import types
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+
+from .batches import Batches, Host, Row, close_descriptors_except, describe, describe_exit, is_ready_soon, printable
+
+_batches: Batches
+
+
+def begin(
+    host: Host, program: str, inputs: list[str], output_bytes: int, slice_seconds: float
+) -> tuple[list[Row], bool]:
+    global _batches
+    warnings.simplefilter("ignore")
+    _batches = Batches(_run_all(program, inputs, output_bytes), slice_seconds)
+    return proceed(host)
+
+
+def proceed(host: Host) -> tuple[list[Row], bool]:
+    return _batches.next(host)
+
+
+def _run_all(program: str, inputs: list[str], output_bytes: int) -> Iterator[Row]:
+    try:
+        tree = ast.parse(program, "solution.py")
+        if _forgets_to_call_solve(tree):
+            tree.body += ast.parse("solve()").body
+        code = compile(tree, "solution.py", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        yield from [("crashed", "", printable(describe(error)), "")] * len(inputs)
+        return
+    _import_ahead(tree)
+    for text in inputs:
+        yield _run(code, text, output_bytes)
+
+
+def _forgets_to_call_solve(tree: ast.Module) -> bool:
+    """It defines `solve()`, and mentions that name nowhere else."""
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef) and node.name == "solve":
+            needs_arguments = len(node.args.posonlyargs + node.args.args) > len(node.args.defaults)
+            rest = (part for other in tree.body if other is not node for part in ast.walk(other))
+            return not needs_arguments and not any(isinstance(part, ast.Name) and part.id == "solve" for part in rest)
+    return False
+
+
+def _import_ahead(tree: ast.Module) -> None:
+    """Standard modules are imported once, not for each of hundreds of inputs."""
+    for node in ast.walk(tree):
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        if isinstance(node, ast.ImportFrom) and node.module:
+            names = [node.module]
+        for name in names:
+            if name in sys.stdlib_module_names and name not in ("this", "antigravity"):
+                with suppress(ImportError):
+                    __import__(name)
+
+
+def _run(code: types.CodeType, text: str, output_bytes: int) -> Row:
+    stdin, stdout = os.memfd_create("stdin"), os.memfd_create("stdout")
+    os.pwrite(stdin, text.encode(errors="replace"), 0)
+    errors, their_errors = os.pipe()
+    random_state = random.getstate()  # forking would seed it afresh
+    pid = os.fork()
+    if pid == 0:
+        try:
+            os.dup2(stdin, 0)
+            os.dup2(stdout, 1)
+            close_descriptors_except(their_errors)
+            random.setstate(random_state)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (output_bytes, output_bytes))
+            os._exit(_run_as_main(code, their_errors))
+        finally:
+            os._exit(1)
+    os.close(their_errors)
+    if not is_ready_soon(errors) and not _batches.report():
+        os.kill(pid, signal.SIGKILL)
+    wait_status = os.waitpid(pid, 0)[1]
+    os.set_blocking(errors, False)
+    error = b""
+    with suppress(BlockingIOError):
+        error = os.read(errors, 8192)
+    output = os.pread(stdout, min(os.fstat(stdout).st_size, output_bytes), 0)
+    for descriptor in (stdin, stdout, errors):
+        os.close(descriptor)
+    if len(output) == output_bytes:
+        return "failed", output[:1000].decode(errors="replace"), "The program printed far too much.", ""
+    if wait_status:
+        return (
+            "crashed",
+            output.decode(errors="replace"),
+            error.decode(errors="replace") or describe_exit(wait_status),
+            "",
+        )
+    return "passed", output.decode(errors="replace"), "", ""
+
+
+def _run_as_main(code: types.CodeType, errors: int) -> int:
+    """What the interpreter does from start to exit, without its start-up time."""
+    sys.stdin = sys.__stdin__ = open(0, encoding="utf-8", closefd=False)  # type: ignore[misc]  # noqa: SIM115
+    sys.stdout = sys.__stdout__ = stdout = open(1, "w", encoding="utf-8", closefd=False)  # type: ignore[misc]  # noqa: SIM115
+    sys.argv = ["solution.py"]
+    module = sys.modules["__main__"] = types.ModuleType("__main__")
+    atexit._clear()
+    failures = []
+
+    def note(error: BaseException | None) -> None:
+        if error and not (isinstance(error, SystemExit) and not error.code):
+            failures.append(describe(error))
+
+    threading.excepthook = lambda failure: note(failure.exc_value)
+    try:
+        exec(code, vars(module))
+    except BaseException as error:
+        note(error)
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, stdout):
+        with suppress(Exception):
+            stream.flush()
+    vars(module).clear()  # flushes files that the program opened on its output
+    if failures:
+        os.write(errors, failures[0].encode(errors="replace"))
+    return len(failures[:1])

@@ -1,0 +1,167 @@
+"""The host's side of running a program on test cases."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from harness.contracts.problems import Case, Problem
+from harness.contracts.sandbox import Guest, Limits, Outcome, Sandbox
+
+from .results import CaseResult, CaseStatus
+
+# A call starts no case after this long, so one limit for each call is also a limit for each case.
+SLICE_SECONDS = 0.1
+MIN_OUTPUT_BYTES = 1 << 20
+SHOWN_CHARACTERS = 64 * 1024
+
+Row = tuple[CaseStatus, str, str, str]  # status, actual, error, stdout
+_ROWS = TypeAdapter(list[Row])
+
+
+async def run_cases(
+    problem: Problem,
+    program: str,
+    cases: Sequence[Case],
+    sandbox: Sandbox,
+    *,
+    seconds: float = 10.0,
+    stop_at_failure: bool = False,
+) -> tuple[CaseResult, ...]:
+    """One result for each case, in order. Each case has `seconds` to itself."""
+    results: list[CaseResult] = []
+    run_some = {"function": _run_function, "stdio": _run_stdio, "snippet": _run_snippet}[problem.kind]
+    while len(results) < len(cases):
+        tally = _Tally(
+            cases[len(results) :], stop_at_failure, _compare_output if problem.kind == "stdio" else _as_judged
+        )
+        await run_some(problem, program, tally, sandbox, seconds)
+        results += tally.results
+        if tally.stopped:
+            break
+    return (*results, *(CaseResult(case, "skipped") for case in cases[len(results) :]))
+
+
+class _Tally:
+    """The results that one session has given so far."""
+
+    def __init__(self, cases: Sequence[Case], stop_at_failure: bool, judge: Callable[[Case, Row], CaseResult]) -> None:
+        self.cases = cases
+        self.stop_at_failure = stop_at_failure
+        self.judge = judge
+        self.results: list[CaseResult] = []
+        self.stopped = False
+
+    @property
+    def open(self) -> bool:
+        return not self.stopped and len(self.results) < len(self.cases)
+
+    def add(self, result: CaseResult) -> None:
+        if self.open:
+            self.results.append(result)
+            self.stopped = self.stop_at_failure and not result.passed
+
+    def add_failure(self, status: CaseStatus, error: str, stdout: str = "") -> None:
+        if self.open:
+            self.add(CaseResult(self.cases[len(self.results)], status, error=error, stdout=stdout))
+
+    async def report(self, rows: Any) -> bool:
+        """Take rows from the sandbox, and say whether more are wanted."""
+        try:
+            checked = _ROWS.validate_python(rows)
+        except ValidationError:
+            self.add_failure("crashed", "The program interfered with its test runner.")
+            return False
+        for row in checked:
+            if self.open:
+                self.add(self.judge(self.cases[len(self.results)], row))
+        return self.open
+
+
+async def _run_function(problem: Problem, program: str, tally: _Tally, sandbox: Sandbox, seconds: float) -> None:
+    async with sandbox.session(
+        _guest("judge", "solution", "link", "values", "batches"),
+        limits=Limits(seconds=seconds + SLICE_SECONDS),
+        callbacks={"report": tally.report},
+        preload=("ctypes", *problem.preload),
+    ) as session:
+        # The program's process is forked here, before any test has entered the sandbox.
+        loaded = await session.call("load", program)
+        if loaded.status != "returned" or loaded.value is not None:
+            status, error = ("crashed", str(loaded.value)) if loaded.status == "returned" else _ending(loaded, seconds)
+            for _ in tally.cases:
+                tally.add_failure(status, error)
+            return
+        tests = {
+            "sources": [case.source for case in tally.cases],
+            "entry_point": problem.entry_point,
+            "starter": problem.starter,
+            "setup": problem.test_setup,
+            "stop_at_failure": tally.stop_at_failure,
+        }
+        outcome = await session.call("begin", tests, SLICE_SECONDS)
+        while await _take(outcome, tally, seconds):
+            outcome = await session.call("proceed")
+
+
+async def _run_stdio(problem: Problem, program: str, tally: _Tally, sandbox: Sandbox, seconds: float) -> None:
+    output_bytes = MIN_OUTPUT_BYTES * (
+        1 + max(2 * len(case.expected or "") for case in tally.cases) // MIN_OUTPUT_BYTES
+    )
+    async with sandbox.session(
+        _guest("stdio", "batches"),
+        limits=Limits(seconds=seconds + SLICE_SECONDS),
+        callbacks={"report": tally.report},
+        preload=problem.preload,
+    ) as session:
+        inputs = [case.stdin for case in tally.cases]
+        outcome = await session.call("begin", program, inputs, output_bytes, SLICE_SECONDS)
+        while await _take(outcome, tally, seconds):
+            outcome = await session.call("proceed")
+
+
+async def _run_snippet(problem: Problem, program: str, tally: _Tally, sandbox: Sandbox, seconds: float) -> None:
+    case = tally.cases[0]
+    async with sandbox.session(_guest("snippet"), limits=Limits(seconds=seconds), preload=problem.preload) as session:
+        outcome = await session.call("run", case.source.replace("[insert]", program))
+    if outcome.status == "returned":
+        tally.add(CaseResult(case, "passed", stdout=outcome.stdout))
+    else:
+        tally.add_failure(*_ending(outcome, seconds), stdout=outcome.stdout)
+
+
+async def _take(outcome: Outcome, tally: _Tally, seconds: float) -> bool:
+    """Add one call's results, and say whether the session should go on."""
+    if outcome.status != "returned":
+        tally.add_failure(*_ending(outcome, seconds))
+        return False
+    match outcome.value:
+        case [[_, *_] as rows, bool(able_to_proceed)]:
+            return await tally.report(rows) and able_to_proceed
+    tally.add_failure("crashed", "The program interfered with its test runner.")
+    return False
+
+
+def _ending(outcome: Outcome, seconds: float) -> tuple[CaseStatus, str]:
+    if outcome.status == "timeout":
+        return "timeout", f"No result within {seconds:g} s."
+    return "crashed", outcome.error
+
+
+def _as_judged(case: Case, row: Row) -> CaseResult:
+    return CaseResult(case, *row)
+
+
+def _compare_output(case: Case, row: Row) -> CaseResult:
+    status, output, error, _ = row
+    if status == "passed" and case.expected is not None and output.split() != case.expected.split():
+        status = "failed"
+    shown = output[:SHOWN_CHARACTERS]
+    return CaseResult(case, status, actual=shown, error=error, stdout=shown)
+
+
+@cache
+def _guest(*names: str) -> Guest:
+    return Guest.of(*(Path(__file__).parent / "guests" / f"{name}.py" for name in names))
