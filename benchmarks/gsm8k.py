@@ -1,0 +1,70 @@
+"""GSM8K: grade-school word problems whose answer is a number."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from harness import Catalog, Environment, Exemplar, Problem, Sandbox, Solution, Verdict, digest, replies
+
+from .sources import Hub, fingerprint, load_rows
+
+HUB_DATASET = "openai/gsm8k"
+_SHOTS = 8
+_DIGESTS = {
+    "test": "1ce305b53106c9cd3dfcf85aee77422dd5a429f7eb6516b356867e46ca5873c6",
+    "train": "7ccdfc6287e4ba14b1370b97e17f074d971d75d8fe016e8351802f9eaa2db18f",
+}
+
+
+@dataclass(frozen=True)
+class Gsm8k:
+    data_dir: Path | None = None
+    split: Literal["test", "train"] = "test"
+    _problems: dict[str, Problem] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _answers: dict[str, str] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    grader_version = f"1.{replies.VERSION}"
+    environment = Environment()
+
+    def load(self) -> Catalog:
+        training = self._rows("train")
+        rows = training if self.split == "train" else self._rows("test")
+        library = {"gsm8k": tuple(_exemplar(question, working) for question, working in training[:_SHOTS])}
+        for index, (question, working) in enumerate(rows):
+            if self.split == "test" or index >= _SHOTS:
+                self._problems[str(index)] = Problem(
+                    str(index), "gsm8k", "question", question, answer_format="number", family="gsm8k", library=library
+                )
+                self._answers[str(index)] = _final_answer(working)
+        rows_digest, notes = fingerprint([training[:_SHOTS], rows], _DIGESTS[self.split])
+        return Catalog(
+            tasks={"gsm8k": list(self._problems)},
+            kind="question",
+            digest=rows_digest,
+            identity={"prompts": digest(training[:_SHOTS]), "questions": digest([question for question, _ in rows])},
+            notes=(*notes, "training split") if self.split == "train" else notes,
+        )
+
+    def problem(self, problem_id: str) -> Problem:
+        return self._problems[problem_id]
+
+    def reference(self, problem_id: str) -> str:
+        return f"So the answer is {self._answers[problem_id]}."
+
+    async def grade(self, problem: Problem, solution: Solution, sandbox: Sandbox) -> Verdict:
+        return replies.grade_answer(problem, solution, self._answers[problem.id])
+
+    def _rows(self, split: str) -> list[tuple[str, str]]:
+        rows = load_rows(self.data_dir, f"gsm8k/{split}.jsonl", Hub(HUB_DATASET, "main", split), ("question", "answer"))
+        return [(str(row["question"]), str(row["answer"])) for row in rows]
+
+
+def _final_answer(working: str) -> str:
+    return working.rpartition("####")[2].strip().replace(",", "")
+
+
+def _exemplar(question: str, working: str) -> Exemplar:
+    answer = _final_answer(working)
+    steps = re.sub(r"<<[^<>]*>>", "", working.rpartition("####")[0]).strip()
+    return Exemplar(question, answer, f"Let's think step by step.\n{steps}\nSo the answer is {answer}.")

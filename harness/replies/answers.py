@@ -1,0 +1,109 @@
+"""The answer that a careful person would take from a reply, and whether it is the right one."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..contracts.problems import AnswerFormat, Problem, Solution, Verdict
+from . import booleans, choices, numbers, phrases
+from .prose import WINDOW, NoCommitmentError, after_reasoning, plain
+from .statements import own_part, statements
+
+_Reading = Callable[[str, str], str | None]
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Each reading takes a text and the question, and gives the answer in its canonical form."""
+
+    bare: _Reading  # of a text that is the answer alone
+    stated: _Reading  # of what follows "the answer is"
+    concluded: _Reading  # of a finished reply that never says so
+
+
+_READERS: dict[AnswerFormat, _Reader] = {
+    "number": _Reader(numbers.bare, numbers.stated, numbers.concluded),
+    "choice": _Reader(choices.bare, choices.stated, choices.concluded),
+    "boolean": _Reader(booleans.bare, booleans.stated, booleans.concluded),
+    "text": _Reader(lambda text, question: None, phrases.stated, phrases.concluded),
+}
+_DECLINES = re.compile(
+    r"(?:none|neither|unknown|unclear|undefined|impossible|not (?:among|in|one of|given|listed|known|possible))\b"
+)
+_WRAPPED = re.compile(r"(?:np\.\w+|Decimal|array|tensor)\((.*)\)|[\[({]([^,]*),?[\])}]")
+
+
+def read_answer(problem: Problem, solution: Solution) -> str | None:
+    """The answer in a canonical form, so that equal answers are equal strings. None if there is none."""
+    if solution.failure:
+        return None
+    try:
+        return _of_value(problem, solution.text) if solution.form == "value" else _of_reply(problem, solution)
+    except NoCommitmentError:
+        return None
+
+
+def same_answer(problem: Problem, answer: str, reference: str) -> bool:
+    match problem.answer_format:
+        case "number":
+            return numbers.same(answer, reference)
+        case "choice":
+            return choices.same(answer, reference, problem.statement)
+        case "boolean":
+            return booleans.same(answer, reference)
+        case "text":
+            return phrases.same(answer, reference)
+
+
+def grade_answer(problem: Problem, solution: Solution, reference: str) -> Verdict:
+    answer = read_answer(problem, solution)
+    if answer is None and solution.truncated:
+        return Verdict("truncated", reason="The reply was cut off before it gave an answer.")
+    if answer is None:
+        return Verdict("no_answer", reason="No single answer was given.")
+    if same_answer(problem, answer, reference):
+        return Verdict("correct", answer)
+    return Verdict("wrong", answer, reason=f"Expected {reference}")
+
+
+def _of_reply(problem: Problem, solution: Solution) -> str | None:
+    reader, question = _READERS[problem.answer_format], problem.statement
+    reply, ran_on = own_part(after_reasoning(solution.text), question)
+    finished = ran_on or not solution.truncated
+    for statement in statements(reply):
+        if not (finished or statement.complete):
+            continue
+        if (answer := reader.stated(statement.text, question)) is not None:
+            return answer
+        if _DECLINES.match(plain(statement.text)):
+            return None
+    first_line, more, _ = reply[:WINDOW].partition("\n")
+    opening = reader.bare(first_line, question) if more or finished else None
+    if not finished:
+        return None if _lists_candidates(reader, reply, question) else opening
+    if opening is not None and not _lists_candidates(reader, reply, question):
+        return opening
+    return reader.concluded(reply, question)
+
+
+def _lists_candidates(reader: _Reader, reply: str, question: str) -> bool:
+    """Whether several of the first lines could each be the answer, as when a reply copies out the options."""
+    lines = reply[:WINDOW].split("\n")[:12]
+    return len({reader.bare(line, question) for line in lines} - {None}) > 1
+
+
+def _of_value(problem: Problem, value: str) -> str | None:
+    reader, question = _READERS[problem.answer_format], problem.statement
+    value = value.strip()
+    if problem.answer_format == "text":
+        return phrases.canonical(value) or None
+    if len(value) > WINDOW:
+        return None
+    for _ in range(3):
+        if (answer := reader.bare(value, question)) is not None:
+            return answer
+        if wrapped := _WRAPPED.fullmatch(value):
+            value = (wrapped[1] or wrapped[2] or "").strip("'\" ")
+    if problem.answer_format == "number" and value.startswith(("[", "(", "{", "<")):
+        return None
+    return reader.stated(value, question)

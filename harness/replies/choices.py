@@ -1,0 +1,145 @@
+"""Options of a multiple-choice question, named by letter or by their text."""
+
+import re
+from string import ascii_uppercase
+
+from .numbers import bare_number
+from .prose import WINDOW, NoCommitmentError, bold_parts, plain, sentences, without_reasons
+
+_OPTION_LINE = re.compile(r"^[-*# ]{0,6}\(?([A-Za-z])[).:]\*{0,2}(?: +|$)", re.MULTILINE)
+_OPTION_INLINE = re.compile(r"(?<!\S)\(?([A-Za-z])\) ")
+_ONLY_LETTER = re.compile(r"(?:(?:option|choice) )?[$\"'(\[{ ]{0,4}([a-z])[$\"')\]}.: ]{0,5}", re.IGNORECASE)
+_LETTER = re.compile(
+    r"(?<!\w)[(\[] ?([A-Za-z]) ?[)\]]|\b(?i:option|choice|letter) ([A-Z]\b|[b-z]\b)"
+    # A lone "A" or "I" before an ordinary word is the article or the pronoun.
+    r"|(?<![\w'./-])(?![AI] (?!(?:is|or|and|because|since|seems)\b)\w)(?P<lone>[A-Z])(?![\w'-]|\.\w)"
+)
+_ALTERNATIVE = re.compile(r"\b(?:or|and|maybe|perhaps|possibly)\W*(?:option )?$|^\W*[,/&]\W*$|^ ?$", re.IGNORECASE)
+_DENIAL = re.compile(r"\b(?:not|neither|nor|cannot|incorrect|wrong|eliminate|ruled? out)\b|n't\b", re.IGNORECASE)
+_APPROVAL = re.compile(r"\b(?:is|be)(?: the)? (?:correct|right|best|answer)\b|[(:–-] ?correct\b", re.IGNORECASE)
+_SYNONYMS = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
+
+
+def options_of(question: str) -> dict[str, str]:
+    """The text of each option by its letter, from the last list in the question that runs A, B, ..."""
+    question = question[-4 * WINDOW :]
+    for pattern in (_OPTION_LINE, _OPTION_INLINE):
+        labels: list[re.Match[str]] = []
+        for label in pattern.finditer(question):
+            if label[1] in "Aa" and len(label[0].strip(" \n")) > 1 and label[0].strip() != "A:":
+                labels = [label]
+            elif ascii_uppercase.find(label[1].upper()) == len(labels):
+                labels.append(label)
+        if len(labels) > 1:
+            ends = [*(label.start() for label in labels[1:]), len(question)]
+            texts = (question[label.end() : end].partition("\n")[0] for label, end in zip(labels, ends, strict=True))
+            return {letter: text.strip() for letter, text in zip(ascii_uppercase, texts, strict=False)}
+    return {}
+
+
+def bare(text: str, question: str) -> str | None:
+    """A letter, an option's text, or both, and nothing else."""
+    text, options = plain(text), options_of(question)
+    if letter := _ONLY_LETTER.fullmatch(text):
+        named = [key for key, option in options.items() if option == letter[1]]
+        return f"({named[0] if named and letter[1].upper() not in options else letter[1].upper()})"
+    label = _OPTION_LINE.match(text)
+    if label and _key(text[label.end() :]) == _key(options.get(label[1].upper(), "")):
+        return f"({label[1].upper()})"
+    key, number = _key(text), bare_number(text)
+    matching = (
+        [letter for letter, option in options.items() if option == text]
+        or [letter for letter, option in options.items() if key and _key(option) == key]
+        or [letter for letter, option in options.items() if number is not None and bare_number(option) == number]
+        or [letter for letter, option in options.items() if _key(option) == _SYNONYMS.get(key)]
+    )
+    return f"({matching[0]})" if len(matching) == 1 else None
+
+
+def stated(text: str, question: str) -> str | None:
+    sentence = next(iter(sentences(text)), "")
+    if answer := bare(text.partition("\n")[0], question) or bare(sentence, question):
+        return answer
+    options = options_of(question)
+    claim = without_reasons(plain(sentence))
+    found = _letters(claim, options)
+    if not found:
+        return bare(claim, question) or _by_text(claim, options)
+    letter, first = found[0]
+    if _DENIAL.search(claim, 0, first.start()):
+        return None
+    for other, mention in found[1:]:
+        if other != letter and _ALTERNATIVE.search(claim[first.end() : mention.start()]):
+            raise NoCommitmentError
+    return f"({letter})"
+
+
+def concluded(reply: str, question: str) -> str | None:
+    """The one option that the reply approves, ends on or opens with."""
+    options = options_of(question)
+    ending = sentences(reply[-WINDOW:])
+    approved = {
+        _only(sentence[: approval.start()], options)
+        for sentence in map(plain, ending)
+        if (approval := _APPROVAL.search(sentence)) and not _DENIAL.search(sentence, 0, approval.end())
+    } - {None}
+    if approved:
+        return approved.pop() if len(approved) == 1 else None
+    listed = {label[1] for label in _OPTION_LINE.finditer(reply)}
+    if len(listed) == 1 and _OPTION_LINE.match(reply) and not _DENIAL.search(reply[:WINDOW].partition("\n")[0]):
+        return stated(reply[:WINDOW], question)
+    if not ending or (len(listed) > 1 and _OPTION_LINE.match(reply.rstrip().rpartition("\n")[2])):
+        return None
+    for sentence in (ending[-1], *(ending[:1] if len(listed) < 2 and len(reply) <= WINDOW else ())):
+        stressed = bold_parts(sentence)
+        claim = without_reasons(plain(stressed[0] if len(stressed) == 1 else sentence))
+        if not _DENIAL.search(_without_options(without_reasons(plain(sentence)), options)) and (
+            answer := _only(claim, options) or (sentence is ending[-1] and _by_text(claim, options))
+        ):
+            return answer
+    return None
+
+
+def same(answer: str, reference: str, question: str) -> bool:
+    given = bare(answer, question)
+    return given is not None and given == bare(reference, question)
+
+
+def _letters(text: str, options: dict[str, str]) -> list[tuple[str, re.Match[str]]]:
+    found = [(mention[mention.lastindex or 0].upper(), mention) for mention in _LETTER.finditer(text)]
+    marked = any(not mention["lone"] for _, mention in found)
+    return [
+        (letter, mention)
+        for letter, mention in found
+        if not mention["lone"]
+        or (letter in (options or ascii_uppercase) and (not marked or mention.start() == 0 or " or " in text))
+    ]
+
+
+def _only(text: str, options: dict[str, str]) -> str | None:
+    letters = {letter for letter, _ in _letters(text, options)}
+    if len(letters) > 1:
+        raise NoCommitmentError
+    return f"({letters.pop()})" if letters else None
+
+
+def _by_text(text: str, options: dict[str, str]) -> str | None:
+    """The one option that the text quotes. "light blue" does not also quote "blue"."""
+    rest, quoted = f" {_key(text)} ", []
+    for letter, option in sorted(options.items(), key=lambda item: -len(item[1])):
+        if _key(option) and f" {_key(option)} " in rest:
+            quoted.append(letter)
+            rest = rest.replace(f" {_key(option)} ", " | ")
+    if len(quoted) > 1 and " or " in rest:
+        raise NoCommitmentError
+    return f"({quoted[0]})" if len(quoted) == 1 and not _DENIAL.search(rest) else None
+
+
+def _without_options(text: str, options: dict[str, str]) -> str:
+    for option in options.values():
+        text = text.replace(option, "") if len(option) > 3 else text
+    return text
+
+
+def _key(text: str) -> str:
+    return " ".join(re.findall(r"-?\w+(?:['./:]\w+)*|[+#<>=]", text.casefold()))

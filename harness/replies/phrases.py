@@ -1,0 +1,91 @@
+"""Free-form answers: names, lists of words, sequences of brackets."""
+
+import re
+import unicodedata
+
+from .numbers import bare_number
+from .prose import WINDOW, bold_parts, plain, sentences, without_reasons
+
+_BRACKETS = "()[]{}<>"
+_ITEM = re.compile(r" {0,8}(?:\d{1,3}[.)]|[-*•]) +(\S.*)")
+_QUOTED = r"""(?:'[^'\n]*'|"[^"\n]*"|-?[\d.]+)"""
+_PYTHON_LIST = re.compile(rf"[\[(]\s*({_QUOTED}(?:,\s*{_QUOTED})*),?\s*[\])]")
+_LEAD_IN = re.compile(r"((?:The|Here|So|Therefore|Thus|Sorted|In|It)\b[^:]{0,200}?)(?::|\b(?:is|are|was)\b:?) +(\S.*)")
+_ECHO = re.compile(r"([A-Z\d].{0,200}?) (?:is|are|was) (the .{1,200})\.")
+_FRAMING = frozenset(
+    ["the", "here", "so", "therefore", "thus", "it", "in", "of", "is", "are", "a", "final", "correct", "correctly", "result", "answer", "list", "words", "order", "sorted", "alphabetical", "alphabetically", "sequence", "closing", "brackets", "parentheses", "remaining", "needed"]
+)
+_REMARK = re.compile(r"(?:correct|right|helpful|clear|as follows|not .*)\.?")
+
+
+def canonical(text: str) -> str:
+    """Lower case, with single spaces where a list had commas, quotes or Python's brackets."""
+    text = unicodedata.normalize("NFKC", plain(text)).removesuffix(".").strip()
+    if text.startswith("$") and text.endswith("$"):
+        text = text.strip("$")
+    if len(text) <= WINDOW and (items := _PYTHON_LIST.fullmatch(text)):
+        text = items[1]
+    if text and not text.strip(f"{_BRACKETS}\"',. \n"):
+        return " ".join(character for character in text if character in _BRACKETS)
+    if re.fullmatch(r"-?\d{1,3}(?:,\d{3})+", text):
+        return text.replace(",", "")
+    words = (word.strip("\"'“”") for word in re.split(r"[\s,;]+", text.casefold()))
+    return " ".join(word for word in words if word).rstrip(".!")
+
+
+def stated(text: str, question: str) -> str | None:
+    lines = [line for line in text.split("\n") if line.strip()]
+    if lines and lines[0].rstrip("* ").endswith(":"):
+        lines = [line for line in lines[1:] if not line.startswith("```")]
+    items = _leading_items(lines)
+    if len(items) > 1:
+        return canonical(" ".join(items))
+    sentence = next(iter(sentences("\n".join(lines))), "")
+    if _REMARK.fullmatch(sentence):
+        return None
+    return _of_sentence(sentence, question)
+
+
+def concluded(reply: str, question: str) -> str | None:
+    """A list or line that ends the reply, or its only sentence."""
+    reply = reply[-WINDOW:]
+    if fenced := re.findall(r"```\w*\n([^`]+)```", reply):
+        return canonical(fenced[-1]) or None
+    lines = [line for line in reply.split("\n") if line.strip()]
+    if len(items := _leading_items(lines[::-1])) > 1:
+        return canonical(" ".join(reversed(items)))
+    if len(lines) > 1 and all(len(line.split()) == 1 for line in lines[1:]):
+        return canonical(" ".join(lines[lines[0].rstrip("* ").endswith(":") :])) or None
+    if len(lines) > 1 and len(lines[0].split()) <= 3 and lines[0].rstrip("* ")[-1:] not in ":.!":
+        return canonical(lines[0]) or None
+    return _of_sentence(next(reversed(sentences(reply)), ""), question)
+
+
+def same(answer: str, reference: str) -> bool:
+    given, expected = canonical(answer), canonical(reference)
+    number = bare_number(expected)
+    return given in (expected, f"the {expected}") or (number is not None and number == bare_number(given))
+
+
+def _leading_items(lines: list[str]) -> list[str]:
+    items = []
+    for line in lines:
+        if not (item := _ITEM.fullmatch(line)):
+            break
+        items.append(item[1])
+    return items
+
+
+def _of_sentence(sentence: str, question: str) -> str | None:
+    """Without the words that only repeat the question, as in "The capital of Peru is Lima"."""
+    stressed = bold_parts(sentence)
+    text = plain(stressed[0] if len(stressed) == 1 else sentence)
+    known = _FRAMING | set(re.findall(r"\w+", question[-WINDOW:].casefold()))
+    for pattern, framing, answer in ((_LEAD_IN, 1, 2), (_ECHO, 2, 1), (_LEAD_IN, 1, 2)):
+        parts = pattern.fullmatch(text)
+        if parts and known.issuperset(re.findall(r"\w+", parts[framing].casefold())):
+            text = parts[answer]
+    claim = without_reasons(text)
+    # A reason follows a comma; a list may hold "because" as one of its words.
+    is_listed = known.issuperset(re.findall(r"\w+", text[len(claim) :].casefold()))
+    return canonical(text if is_listed else claim) or None

@@ -1,0 +1,63 @@
+"""The parts of a reply: its reasoning, its markup, its sentences.
+
+Replies are untrusted and may be megabytes long, so patterns that see a whole one repeat nothing without a bound.
+"""
+
+import re
+
+WINDOW = 4000
+"""Characters read of one stated answer, and of a reply's opening and ending."""
+
+_THOUGHT_OPENS = re.compile(r"<(?:think|thinking|thought|reasoning)>|\[THINK\]|<\|channel\|>analysis")
+_THOUGHT_CLOSES = re.compile(r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>")
+_END_OF_TURN = re.compile(r"<\|(?:im_end|endoftext|eot_id|end_of_text|return)\|>|<end_of_turn>")
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|Jr|Mt|vs|Rs))(?<!\bMrs)(?<!\bapprox)[.!?][*_\"”]{0,3}(?=\s)|\n"
+)
+_LATEX_TEXT = re.compile(r"\\(?:text|textbf|textit|texttt|mathrm|mathbf|mbox|boxed)\s?\{([^{}]{0,1000})\}")
+_MARKUP = re.compile(r"\*\*|`|(?<!\w)__?(?=[^\W_])|(?<=[^\W_])__?(?!\w)|\\[()\[\]]|\\(?:left|right|displaystyle)\b")
+_ITALICS = re.compile(r"(?<![\w*)])\*(?=\S)([^*\n]{1,200})(?<=\S)\*(?![\w(])")
+_BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
+_REASON = re.compile(
+    r"[,;( ] ?(?:because|since|as (?:it|the|there|shown)|given that|but not|rather than)\b|[,;(] ?not\b"
+)
+
+
+class NoCommitmentError(Exception):
+    """The reply hedges between answers or declines to give one, so no other part of it counts instead."""
+
+
+def after_reasoning(reply: str) -> str:
+    """What a model says once it has finished thinking: nothing, if it never does."""
+    reply = _END_OF_TURN.split(reply, maxsplit=1)[0].replace("\r\n", "\n").replace("\r", "\n")
+    return _THOUGHT_OPENS.split(_THOUGHT_CLOSES.split(reply)[-1], maxsplit=1)[0]
+
+
+def plain(text: str) -> str:
+    """Without Markdown or LaTeX decoration."""
+    for _ in range(2):
+        text = _LATEX_TEXT.sub(r"\1", text)
+    text = _ITALICS.sub(r"\1", _MARKUP.sub("", text))
+    text = re.sub(r"\\[ ;:]|\\q?quad", " ", text)
+    return re.sub(r"\\([$%&{}_#])", r"\1", text).replace("’", "'").replace("−", "-").strip()
+
+
+def sentences(text: str) -> list[str]:
+    ends = [0, *(end.end() for end in _SENTENCE_END.finditer(text)), len(text)]
+    parts = (text[start:end].strip() for start, end in zip(ends, ends[1:], strict=False))
+    return [part for part in parts if part.strip("*_`$\\")]
+
+
+def ends_a_sentence(text: str) -> bool:
+    """Whether something follows its first sentence, which shows that the sentence was not cut short."""
+    return _SENTENCE_END.search(text) is not None
+
+
+def without_reasons(sentence: str) -> str:
+    """The claim alone: "(B)" of "(B), because (A) is too late"."""
+    return _REASON.split(sentence, maxsplit=1)[0]
+
+
+def bold_parts(text: str) -> list[str]:
+    """What is stressed, apart from headings such as "**Step 2:**"."""
+    return [part for part in _BOLD.findall(text) if not part.endswith(":") and not part.startswith("Step")]
