@@ -1,0 +1,20 @@
+# any OpenAI-compatible server (model.url=, model.name=; key from OPENAI_API_KEY)
+_target_: harness.models.server.ServerModel
+url: ???  # ends in /v1
+name: ???  # as the server lists it
+api: chat  # or completions: raw text, which base models and guidance need
+prefill: false  # chat: true if the server continues a final assistant message, as vLLM and llama.cpp do
+tokenizer: null  # Hub id or folder; applies logit bias, and with completions the chat template
+chat: auto  # completions: use the tokenizer's chat template (auto: if it has one)
+thinking: true  # completions: false closes a reasoning model's thoughts before they begin
+max_stops: 4  # stop strings sent; the rest are applied to the reply. Use 0 for reasoning models
+top_logprobs: 5  # completions: tokens that guidance compares; 0 if the server gives none
+limit_field: max_tokens  # or max_completion_tokens, for OpenAI's reasoning models
+extra: {}  # more fields for every request, as +model.extra.reasoning_effort=low; null leaves one out
+deployment: null  # identifies the server in place of its URL, so that a run resumes at another address
+prompt_price: null  # per million tokens
+cached_price: null  # per million cached prompt tokens (default: prompt_price)
+generated_price: null  # per million tokens
+concurrency: 64  # requests in flight
+retries: 10  # after a 429, a 5xx, a timeout or a dropped connection
+timeout: 600  # seconds to wait for one reply

@@ -1,0 +1,139 @@
+"""HTTP through the `openai` SDK, and what each failure means for a run."""
+
+import asyncio
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import httpx2
+import openai
+from pydantic import ValidationError
+
+from ...errors import ContextOverflowError, InfrastructureError, UsageError
+from .wire import NEUTRAL_EXTENSIONS, Answer, Completion, Counts, ListedModel, Listing
+
+_DISPENSABLE = (
+    *("stop", "logit_bias", "seed", "presence_penalty", "frequency_penalty", "return_tokens_as_token_ids"),
+    *NEUTRAL_EXTENSIONS,
+)
+_TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum model length|(prompt|input) is too long", re.I)
+_LONGEST_COMPLAINT = 300
+
+
+class _RefusedError(Exception):
+    """The server understood the request, and will never accept it."""
+
+
+class Connection:
+    def __init__(self, url: str, name: str, *, concurrency: int, retries: int, timeout: float) -> None:
+        self._url, self._name = url, name
+        self._key = os.environ.get("OPENAI_API_KEY", "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise UsageError("OPENAI_API_KEY holds characters that no key has; set it again.")
+        self._client = openai.AsyncOpenAI(
+            base_url=url,
+            api_key=self._key or "none",
+            max_retries=retries,
+            timeout=httpx2.Timeout(timeout, connect=min(timeout, 10)),
+            http_client=openai.DefaultAsyncHttpxClient(
+                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None)
+            ),
+        )
+        self._slots = asyncio.Semaphore(concurrency)
+        self._unsupported: set[str] = set()
+        self._has_answered = False
+
+    async def describe(self) -> dict[str, str]:
+        """Facts for the record. Most servers refuse a wrong name when asked, but llama.cpp answers to any."""
+        listed = await self._models()
+        for model in listed:
+            if self._name in (model.id, *model.aliases):
+                return {"served by": model.owned_by} if model.owned_by else {}
+        if any(model.owned_by == "llamacpp" for model in listed):
+            names = ", ".join(repr(model.id) for model in listed)
+            raise UsageError(f"The server at {self._url} has no model {self._name!r}; set model.name to {names}.")
+        return {}
+
+    async def _models(self) -> list[ListedModel]:
+        """Empty where the server does not say."""
+        try:
+            response = await self._client.get("/models", cast_to=httpx2.Response, options={"max_retries": 1})
+            return Listing.model_validate_json(response.content).data
+        except openai.APIConnectionError as error:
+            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+                raise self._failure(error) from None
+        except (openai.APIStatusError, ValidationError):
+            pass  # A key may be good for generating and not for listing, so only a request can tell.
+        return []
+
+    async def complete(self, path: str, body: Mapping[str, Any]) -> Answer:
+        """Leaves out a dispensable field that the server refuses by name, and remembers it if that helped."""
+        async with self._slots:
+            left_out = set(self._unsupported)
+            while True:
+                sent = {name: value for name, value in body.items() if name not in left_out}
+                try:
+                    answer = await self._post(path, sent)
+                except _RefusedError as refusal:
+                    left_out.add(self._culprit(str(refusal), sent))
+                else:
+                    self._unsupported |= left_out
+                    self._has_answered = True
+                    return answer
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _post(self, path: str, body: Mapping[str, Any]) -> Answer:
+        try:
+            response = await self._client.post(path, body={"model": self._name, **body}, cast_to=httpx2.Response)
+            completion = Completion.model_validate_json(response.content)
+        except openai.APIError as error:
+            raise self._failure(error) from None  # the SDK's error holds the key
+        except ValidationError as error:
+            why = error.errors()[0]
+            place = ".".join(map(str, why["loc"])) or "body"
+            raise InfrastructureError(
+                f"The server at {self._url} sent something other than a completion ({place}: {why['msg']})."
+            ) from None
+        return Answer(completion.choices[0], completion.usage or Counts(), response.elapsed.total_seconds(), body)
+
+    def _culprit(self, complaint: str, sent: Mapping[str, Any]) -> str:
+        for name in _DISPENSABLE:
+            if name in sent and re.search(rf"\b{name}\b", complaint):
+                return name
+        if self._has_answered:  # so the settings are right, and the other problems can go on
+            raise InfrastructureError(f"The server refused this request ({complaint}).") from None
+        raise UsageError(
+            f"The server refused the request ({complaint}); check model.name and the other model options."
+        ) from None
+
+    def _failure(self, error: openai.APIError) -> Exception:
+        if not isinstance(error, openai.APIStatusError):
+            what = "did not answer within model.timeout" if isinstance(error, openai.APITimeoutError) else "is down"
+            return InfrastructureError(f"The server at {self._url} {what}; check it and model.url, then run again.")
+        status, complaint = error.status_code, self._complaint(error)
+        if status in (401, 403):  # without the complaint, which often quotes a part of the key
+            fix = "check OPENAI_API_KEY" if self._key else "set OPENAI_API_KEY"
+            return UsageError(f"The server at {self._url} refused access to {self._name!r} (status {status}); {fix}.")
+        if status in (404, 405, 501):
+            return UsageError(
+                f"The server at {self._url} has no such model or endpoint ({complaint}); "
+                "check model.name, model.api, and that model.url ends in /v1."
+            )
+        if status in (400, 413, 422):
+            if _TOO_LONG.search(f"{error.code} {complaint}"):
+                return ContextOverflowError(f"The prompt is too long for the model ({complaint}).")
+            return _RefusedError(complaint)
+        return InfrastructureError(f"The server at {self._url} kept answering with status {status} ({complaint}).")
+
+    def _complaint(self, error: openai.APIStatusError) -> str:
+        body = error.body
+        text = str(body.get("message") or body if isinstance(body, dict) else body)
+        if error.param and error.param not in text:
+            text = f"{error.param}: {text}"
+        if self._key:
+            text = text.replace(self._key, "[key]")
+        words = " ".join(text[:_LONGEST_COMPLAINT].split())
+        return "".join(filter(str.isprintable, words)).rstrip(".")

@@ -1,0 +1,66 @@
+"""Turns a request into what an endpoint takes: messages, text or token ids."""
+
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...contracts.model import Request, plain_text
+from ...errors import UsageError
+from ..templating import Chat, Template
+
+BIAS_IGNORED = "logit bias not applied"
+
+
+@dataclass(frozen=True)
+class ServerPrompt:
+    fields: dict[str, Any]  # the part of the request's body that holds the prompt
+    prefill: str  # empty unless honoured
+    stops: tuple[str, ...]
+    prefill_ids: list[int] | None = None
+    logit_bias: dict[int, float] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+def load_template(name: str, chat: Chat, thinking: bool) -> Template:
+    from transformers import PreTrainedTokenizerFast  # AutoTokenizer would import torch
+
+    try:
+        tokenizer = PreTrainedTokenizerFast.from_pretrained(str(Path(name).expanduser()))
+    except (OSError, ValueError) as error:
+        raise UsageError(
+            f"Cannot load the tokenizer {name!r}; set model.tokenizer to a Hub id or a folder with tokenizer.json."
+        ) from error
+    return Template(tokenizer, sys.maxsize, chat=chat, thinking=thinking)  # the server judges the length
+
+
+def as_messages(request: Request, template: Template | None, continues: bool) -> ServerPrompt:
+    messages = [{"role": message.role, "content": _encodable(message.content)} for message in request.messages]
+    fields: dict[str, Any] = {"messages": messages}
+    prefill = request.prefill if continues else ""
+    if prefill:
+        messages.append({"role": "assistant", "content": _encodable(prefill)})
+        # llama.cpp repeats the prefill in its reply, and `echo` makes vLLM do the same.
+        fields |= {"continue_final_message": True, "add_generation_prompt": False, "echo": True}
+    stops = request.stop + (request.prefill_stop if prefill else ())
+    bias = template.prompt(request).logit_bias if template and request.logit_bias else {}
+    return ServerPrompt(fields, prefill, tuple(filter(None, stops)), logit_bias=bias)
+
+
+def as_text(request: Request) -> ServerPrompt:
+    stops = request.stop + (request.prefill_stop if request.prefill else ()) + request.plain_stop
+    text = _encodable(plain_text(request.messages, request.prefill))
+    return ServerPrompt({"prompt": text}, request.prefill, tuple(filter(None, stops)))
+
+
+def as_ids(request: Request, template: Template) -> ServerPrompt:
+    """Ids, because a server would put a second BOS before the text of a chat template."""
+    prompt = template.prompt(request)
+    return ServerPrompt(
+        {"prompt": prompt.ids}, prompt.prefill, prompt.stops, prompt.prefill_ids, prompt.logit_bias, prompt.notes
+    )
+
+
+def _encodable(text: str) -> str:
+    """A program's output can hold lone surrogates, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
