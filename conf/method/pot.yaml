@@ -1,0 +1,6 @@
+# Program of Thoughts: the model writes a program, and Python's `ans` is the answer
+_target_: harness.methods.pot.ProgramOfThoughts
+shots: null  # null shows all (eight on GSM8K, three elsewhere); 0 has the model complete `solver()`
+max_tokens: null  # null means 256 on GSM8K (360 with no shots), and 1024 elsewhere
+seconds: 5.0  # for the program
+comment_bias: -2.0  # with no shots, added to the logit of "#" to discourage reasoning in comments

@@ -1,0 +1,7 @@
+# Scratchpad: the model writes a program, then its whole trace, then the answer; nothing is executed
+_target_: harness.methods.coc.ChainOfCode
+variant: lm_state
+prompting: single_task  # or cross_task: exemplars from other tasks, drawn by the run's seed
+shots: 3  # exemplars; 0 gives directions alone
+max_tokens: 1024  # for the program
+trace_tokens: 2048  # for the trace and the answer

@@ -1,0 +1,136 @@
+"""Read and check the model's account of one step. Nothing that it writes is ever evaluated."""
+
+import ast
+import keyword
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from types import EllipsisType
+from typing import Any
+
+_TOKEN = re.compile(r""""(?:\\.|[^\\"\n])*+"?|'(?:\\.|[^\\'\n])*+'?|[{}]""")
+_JSON_WORDS = {"true": True, "false": False, "null": None}
+_TYPES: dict[str, tuple[type, ...]] = {
+    "bool": (bool,),
+    "int": (int,),
+    "float": (float, int),
+    "str": (str,),
+    "tuple": (tuple,),
+    "list": (list,),
+    "set": (set,),
+    "dict": (dict,),
+    "iterable": (list, tuple, set, dict, str),
+}
+_UNPARSABLE = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError)
+
+
+class InvalidDeltaError(Exception):
+    """The message is quoted to the model."""
+
+
+@dataclass(frozen=True)
+class Delta:
+    values: dict[str, Any]  # the step's targets first
+    literal: str  # for the guest, since JSON has no tuples or sets
+
+
+def read_delta(reply: str, asked: str, targets: Mapping[str, str]) -> Delta:
+    """`targets` gives the names that must be there, each with the source of its type or with ""."""
+    _, echo, after_echo = reply.partition(f"line: {asked}\n")
+    if reply.count(echo or "\0") > 1 and "state: {}" in reply.partition(echo)[0]:
+        raise InvalidDeltaError("give the last line's delta only, not the whole trace")
+    errors = []
+    for text in islice(_braced(after_echo if echo else reply), 8):
+        try:
+            return _checked(text, targets)
+        except InvalidDeltaError as error:
+            errors.append(error)
+    raise errors[0] if errors else InvalidDeltaError("expected a complete dict literal")
+
+
+def _braced(reply: str) -> Iterator[str]:
+    """Each outermost `{...}` that comes before the next step of a trace."""
+    position = 0
+    while (start := reply.find("{", position)) >= 0:
+        if position and "line:" in reply[position:start]:
+            return
+        depth = 0
+        for token in _TOKEN.finditer(reply, start):
+            depth += {"{": 1, "}": -1}.get(token[0], 0)
+            if not depth:
+                break
+        if depth:
+            return
+        position = token.end()
+        yield reply[start:position]
+
+
+def _checked(text: str, targets: Mapping[str, str]) -> Delta:
+    try:
+        tree = _JsonWords().visit(ast.parse(text, mode="eval"))
+        values = ast.literal_eval(tree)
+        literal = ast.unparse(tree)
+    except _UNPARSABLE:
+        raise InvalidDeltaError("values must be literals, with no names, calls or arithmetic") from None
+    if not isinstance(values, dict):
+        raise InvalidDeltaError("expected a dict from variable names to values")
+    if any(isinstance(node, ast.Constant) and _is_exotic(node.value) for node in ast.walk(tree)):
+        raise InvalidDeltaError("write each value in full, as bool, int, float, str, None or a container of those")
+    for name in values:
+        if not (isinstance(name, str) and name.isidentifier()) or keyword.iskeyword(name) or name.startswith("__"):
+            raise InvalidDeltaError(f"{name!r} is not a variable name")
+    for name, declared in targets.items():
+        if name not in values:
+            raise InvalidDeltaError(f"the value of {name!r} is missing")
+        if not _conforms(values[name], _parsed_type(declared)):
+            raise InvalidDeltaError(f"{name!r} must be {declared}, not {type(values[name]).__name__}")
+    return Delta(dict.fromkeys(targets) | values, literal)
+
+
+def _is_exotic(value: object) -> bool:
+    return value is ... or isinstance(value, bytes | complex)
+
+
+class _JsonWords(ast.NodeTransformer):
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return ast.Constant(_JSON_WORDS[node.id]) if node.id in _JSON_WORDS else node
+
+
+def _parsed_type(source: str) -> ast.expr | None:
+    try:
+        return ast.parse(source, mode="eval").body
+    except _UNPARSABLE:
+        return None
+
+
+def _conforms(value: Any, declared: ast.expr | None) -> bool:
+    """A type that no literal can have, such as `date`, allows anything."""
+    match declared:
+        case ast.Constant(None):
+            return value is None
+        case ast.Constant(str(quoted)):
+            return _conforms(value, _parsed_type(quoted))
+        case ast.Name(name) | ast.Attribute(attr=name):
+            return type(value) in _TYPES.get(name.lower(), (type(value),))
+        case ast.BinOp(left, ast.BitOr(), right):
+            return _conforms(value, left) or _conforms(value, right)
+        case ast.Subscript(ast.Name(name) | ast.Attribute(attr=name) as outer, inner):
+            parts = inner.elts if isinstance(inner, ast.Tuple) else [inner]
+            return _conforms(value, outer) and _members_conform(value, name.lower(), parts)
+    return True
+
+
+def _members_conform(value: Any, outer: str, parts: list[ast.expr]) -> bool:
+    match outer, parts:
+        case "optional", [part]:
+            return value is None or _conforms(value, part)
+        case "union", _:
+            return any(_conforms(value, part) for part in parts)
+        case ("list" | "set" | "iterable", [part]) | ("tuple", [part, ast.Constant(EllipsisType())]):
+            return all(_conforms(member, part) for member in value)
+        case "tuple", _:
+            return len(value) == len(parts) and all(map(_conforms, value, parts))
+        case "dict", [key_type, value_type]:
+            return all(_conforms(key, key_type) and _conforms(member, value_type) for key, member in value.items())
+    return True

@@ -1,0 +1,1 @@
+"""The half of the interpreter that runs inside the sandbox. It uses the standard library only."""

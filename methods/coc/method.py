@@ -1,0 +1,102 @@
+"""One program for each problem, and six ways to get an answer from it."""
+
+import re
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+
+from harness import Ability, Attempt, Context, Kind, Problem, Solution
+
+from ..exemplars import FOLDER, program_examples
+from ..program_aided import find_program, question_of
+from .guest.rendering import clip
+from .interpreter import interpret
+from .prompting import PROMPTS, Prompter
+from .simulator import Simulator
+from .trace import Trace
+
+Variant = Literal["interweave", "python", "lm", "lm_state", "try_python_except_lm", "try_python_except_lm_state"]
+
+_ASSIGNS_ANSWER = re.compile(r"^[ \t]*+answer *+[=:]", re.MULTILINE)
+_FINAL_REPLY_CHARACTERS = 20_000
+
+
+@dataclass(frozen=True)
+class _Result:
+    solution: Solution
+    final_reply: str = ""
+    fallback: str = ""  # why the model gave the final answer
+
+
+@dataclass(frozen=True)
+class ChainOfCode:
+    variant: Variant = "interweave"
+    prompting: Literal["single_task", "cross_task"] = "single_task"
+    shots: NonNegativeInt = 3
+    max_tokens: PositiveInt = 1024
+    step_tokens: PositiveInt = 256
+    trace_tokens: PositiveInt = 2048
+    retries: NonNegativeInt = 2
+    max_simulated_steps: NonNegativeInt = 200
+    seconds: PositiveFloat = 5.0
+
+    version = 1
+    kinds = frozenset[Kind]({"question"})
+    needs = frozenset[Ability]()
+    files = (PROMPTS.path, FOLDER)
+
+    async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
+        prompter = self._prompter(problem, context)
+        reply = await context.generate(prompter.program(self.max_tokens))
+        program = find_program(reply, _ASSIGNS_ANSWER)
+        simulator = Simulator(
+            context,
+            prompter,
+            program.source,
+            step_tokens=self.step_tokens,
+            trace_tokens=self.trace_tokens,
+            retries=self.retries,
+            max_steps=self.max_simulated_steps,
+        )
+        trace = Trace()
+        unusable = program.unusable()
+        result = _Result(unusable) if unusable else await self._answer(simulator, trace)
+
+        tags: dict[str, bool | int] = {"simulated_steps": len(trace.simulated)}
+        if not unusable and self.variant not in ("lm", "lm_state"):
+            tags["python_only"] = not (trace.simulated or result.fallback or result.solution.failure)
+        shown = {
+            "type": "coc",
+            "program": program.source,
+            **trace.for_browser(),
+            "fallback": result.fallback,
+            "final_reply": clip(result.final_reply, _FINAL_REPLY_CHARACTERS),
+        }
+        yield Attempt(result.solution, reply.text, trace=shown, tags=tags)
+
+    def _prompter(self, problem: Problem, context: Context) -> Prompter:
+        cross_task = self.prompting == "cross_task"
+        question, instruction = question_of(problem), problem.instruction
+        if cross_task and instruction:  # it describes this question, and none of the exemplars
+            question, instruction = f"{instruction}\n{question}", ""
+        examples = program_examples(problem, self.shots, cross_task, context.seed)
+        return Prompter(question, instruction, examples, can_prefill="prefill" in context.abilities)
+
+    async def _answer(self, simulator: Simulator, trace: Trace) -> _Result:
+        if self.variant == "lm":
+            return _Result(*await simulator.answer())
+        if self.variant == "lm_state":
+            return _Result(*await simulator.trace_and_answer())
+
+        stand_in = simulator if self.variant == "interweave" else None
+        execution = await interpret(simulator.program, simulator.context.sandbox, self.seconds, trace, stand_in)
+        if not execution.solution.failure or self.variant == "python":
+            return _Result(execution.solution)
+        why = execution.solution.reason or "The program crashed."
+        if self.variant == "try_python_except_lm":
+            return _Result(*await simulator.answer(), why)
+        if self.variant == "try_python_except_lm_state" or execution.unparsable:
+            return _Result(*await simulator.trace_and_answer(), why)
+        return _Result(*await simulator.conclude(trace), why)

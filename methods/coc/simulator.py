@@ -1,0 +1,109 @@
+"""The model as an interpreter: of one step, of the rest of a program, or of all of it."""
+
+import re
+from dataclasses import dataclass
+
+from harness import Context, ContextOverflowError, Reply, Solution
+
+from .deltas import Delta, InvalidDeltaError, read_delta
+from .guest.rendering import clip, render_all
+from .prompting import Prompter
+from .trace import FailedStep, Step, Trace
+
+_FINAL_ANSWER = re.compile(r"^[ \t*`]*+(?:A|Answer|Final answer)\**+:\**+", re.MULTILINE | re.IGNORECASE)
+_TRACE_LINE = re.compile(r"^[ \t]*+(?:(?:line|state|delta state|Trace):|\.\.\. \(|```).*+", re.MULTILINE)
+
+
+class IrrecoverableError(Exception):
+    """Interweaving cannot go on. The message says why."""
+
+
+@dataclass(frozen=True)
+class Simulator:
+    context: Context
+    prompter: Prompter
+    program: str
+    step_tokens: int
+    trace_tokens: int
+    retries: int
+    max_steps: int
+
+    async def step(self, failed: FailedStep, trace: Trace) -> Delta:
+        """Ask until the reply is valid, and add the step to the trace."""
+        if len(trace.simulated) >= self.max_steps:
+            raise IrrecoverableError(f"The program needs more than {self.max_steps} simulated steps.")
+        question = trace.question(failed)
+        # Where the reply can be opened for the model, it need only supply the value.
+        opening = f" {{{next(iter(failed.targets))!r}:" if failed.targets and self.prompter.can_prefill else ""
+        attempts: list[dict[str, str]] = []
+        for _ in range(1 + self.retries):
+            request = self.prompter.step(self.program, question + opening, self.step_tokens)
+            try:
+                reply = await self.context.generate(request)
+            except ContextOverflowError:
+                raise IrrecoverableError("The trace does not fit in the model's context.") from None
+            written = (reply.text[len(question) :] if reply.text.startswith(question) else reply.text).strip()
+            try:
+                delta = read_delta(written, failed.asked, failed.targets)
+            except InvalidDeltaError as error:
+                attempts.append({"reply": clip(written), "rejected": clip(str(error))})
+                question += f" {clip(written)}\nrejected: {clip(str(error))}\nline: {failed.asked}\ndelta state:"
+            else:
+                attempts.append({"reply": clip(written), "rejected": ""})
+                trace.add(_simulated(failed, render_all(delta.values), attempts, trace))
+                return delta
+        trace.add(_simulated(failed, {}, attempts, trace))
+        raise IrrecoverableError(f"No valid simulation of line {failed.line}: {attempts[-1]['rejected']}.")
+
+    async def conclude(self, trace: Trace) -> tuple[Solution, str]:
+        """The answer after a trace that stopped early, with the reply that gave it."""
+        request = self.prompter.conclusion(self.program, trace.text(), self.step_tokens)
+        try:
+            reply = await self.context.generate(request)
+        except ContextOverflowError:
+            return await self.answer()
+        written = reply.text.removeprefix(request.prefill)
+        return _stated(written, reply), written
+
+    async def answer(self) -> tuple[Solution, str]:
+        reply = await self.context.generate(self.prompter.answer(self.program, self.step_tokens))
+        return _stated(reply.text, reply), reply.text
+
+    async def trace_and_answer(self) -> tuple[Solution, str]:
+        reply = await self.context.generate(self.prompter.whole_trace(self.program, self.trace_tokens))
+        return _stated(reply.text, reply), reply.text
+
+
+def _simulated(failed: FailedStep, delta: dict[str, str], attempts: list[dict[str, str]], trace: Trace) -> Step:
+    return Step(
+        failed.index,
+        failed.line,
+        failed.source,
+        delta,
+        failed.error,
+        rests_on_simulation=list(delta),
+        by="model",
+        attempts=attempts,
+        asked=failed.asked,
+        reminder=trace.reminder(failed),
+    )
+
+
+def _stated(written: str, reply: Reply) -> Solution:
+    """What follows any trace, so that a value met on the way is never taken for the answer."""
+    written, ran_on, _ = written.partition("\nQ:")
+    truncated = reply.truncated and not ran_on
+    if label := _FINAL_ANSWER.search(written):
+        answer, *more = _TRACE_LINE.split(written[label.end() :], maxsplit=1)
+        return Solution(answer.strip(), truncated=truncated and not more)
+    if not re.search(r"^[ \t]*+(?:line|delta state|state):", written, re.MULTILINE):
+        return Solution(written.strip(), truncated=truncated)
+    if truncated:
+        return Solution(failure="truncated", truncated=True, reason="The token limit fell inside the trace.")
+    if after_trace := _TRACE_LINE.split(written)[-1].strip():
+        return Solution(after_trace)
+    try:
+        last_delta = read_delta(written.rpartition("delta state:")[2], "", {"answer": ""})
+    except InvalidDeltaError:
+        return Solution(failure="no_answer", reason="The model's trace ends without an answer.")
+    return Solution(str(last_delta.values["answer"]), form="value")
