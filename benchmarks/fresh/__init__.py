@@ -15,8 +15,9 @@ from harness import (
     Verdict,
     derive_seed,
     digest,
-    replies,
 )
+from harness.replies import VERSION as READER_VERSION
+from harness.replies import grade_answer
 
 from . import long, short
 from .items import Item, read_data
@@ -42,7 +43,7 @@ class Fresh:
 
     @property
     def grader_version(self) -> str:
-        return f"{VERSION}.{replies.VERSION}"
+        return f"{VERSION}.{READER_VERSION}"
 
     @property
     def environment(self) -> Environment:
@@ -84,7 +85,7 @@ class Fresh:
         return self._item(problem_id).answer
 
     async def grade(self, problem: Problem, solution: Solution, sandbox: Sandbox) -> Verdict:
-        return replies.grade_answer(problem, solution, self.reference(problem.id))
+        return grade_answer(problem, solution, self.reference(problem.id))
 
     def _item(self, problem_id: str) -> Item:
         task, _, index = problem_id.partition("/")
