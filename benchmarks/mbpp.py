@@ -1,0 +1,136 @@
+"""MBPP: short functions, each described in a sentence and three asserts. MBPP-ET adds about a hundred more."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from harness import (
+    Case,
+    Catalog,
+    Environment,
+    Problem,
+    Sandbox,
+    Solution,
+    UsageError,
+    Verdict,
+    checking,
+    replies,
+)
+
+from .sources import Hub, fingerprint, load_rows
+
+HUB_DATASET = "google-research-datasets/mbpp"
+HUB_DATASET_ET = "dz1/CodeScore-MBPP-ET"
+_IDS = {"test": range(11, 511), "train": range(601, 975)}
+_DIGESTS = {
+    ("full", "test"): "f4e5bed585def1e076aaac09b0cc0ac3cc0543c12626351c8fba821c117cf2ec",
+    ("full", "train"): "a5f6042a03b837f4fb887b0bd174327492a61cb47b65ac6e4e73c0d92ef23c05",
+    ("sanitized", "test"): "6807730cb28262c1ee5bca1a2f75cd0dc0c6ae75479949e3c22657a2c52e99d4",
+    ("sanitized", "train"): "3329f50075bbe00499de97dd132038b77a6895ba7df5d0567185dd8637700195",
+}
+_ET_DIGEST = "af88e66a5c959a46ec442d635826242e2d81c46ae04cf158e9f07dd5068abd12"
+
+_UNQUOTED = (75, 83, 99, 114, 117, 160, 217, 315, 321, 359, 395, 427, 437, 438, 444, 449, 480, 482, 494, 509)
+ET_FLAGS = {
+    **dict.fromkeys(map(str, _UNQUOTED), "test misquotes its expected string"),
+    **dict.fromkeys(("220", "500"), "test strips its expected string"),
+    **dict.fromkeys(("40", "88"), "test needs the solution to import Counter"),
+}
+
+
+@dataclass(frozen=True)
+class _Item:
+    text: str
+    code: str
+    setup: str
+    asserts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Mbpp:
+    data_dir: Path | None = None
+    subset: Literal["full", "sanitized"] = "full"
+    split: Literal["test", "train"] = "test"
+    _items: dict[str, _Item] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    grader_version = f"1.{checking.VERSION}.{replies.VERSION}"
+    environment = Environment()
+
+    def load(self) -> Catalog:
+        items = self._full() if self.subset == "full" else self._sanitized()
+        self._items.update({str(number): items[number] for number in sorted(items) if number in _IDS[self.split]})
+        shown = [(name, item.text, item.setup, item.asserts) for name, item in self._items.items()]
+        rows_digest, notes = fingerprint(shown, _DIGESTS[self.subset, self.split])
+        labels = {"sanitized subset": self.subset == "sanitized", "training split": self.split == "train"}
+        return Catalog(
+            tasks={"mbpp": list(self._items)},
+            kind="function",
+            digest=rows_digest,
+            identity={"problems": rows_digest},
+            notes=("visible = scoring", *notes, *(label for label, applies in labels.items() if applies)),
+        )
+
+    def problem(self, problem_id: str) -> Problem:
+        item = self._items[problem_id]
+        cases = checking.parse_cases("\n".join(item.asserts))
+        return Problem(
+            problem_id,
+            "mbpp",
+            "function",
+            item.text,
+            entry_point=checking.entry_point_of(cases),
+            test_setup=item.setup,
+            visible_tests=cases,
+        )
+
+    def reference(self, problem_id: str) -> str:
+        return f"```python\n{self._items[problem_id].code}\n```"
+
+    async def grade(self, problem: Problem, solution: Solution, sandbox: Sandbox) -> Verdict:
+        cases = [Case(source) for source in self._items[problem.id].asserts]
+        return await checking.grade_program(problem, solution, cases, sandbox)
+
+    def _full(self) -> dict[int, _Item]:
+        columns = ("task_id", "text", "code", "test_setup_code", "test_list")
+        rows = load_rows(self.data_dir, "mbpp/mbpp.jsonl", Hub(HUB_DATASET, "full", self.split), columns)
+        return {
+            row["task_id"]: _item(row["text"], row["code"], row["test_setup_code"], row["test_list"]) for row in rows
+        }
+
+    def _sanitized(self) -> dict[int, _Item]:
+        columns = ("task_id", "prompt", "code", "test_imports", "test_list")
+        rows = load_rows(self.data_dir, "mbpp/sanitized-mbpp.json", Hub(HUB_DATASET, "sanitized", self.split), columns)
+        return {
+            row["task_id"]: _item(row["prompt"], row["code"], "\n".join(row["test_imports"]), row["test_list"])
+            for row in rows
+        }
+
+
+@dataclass(frozen=True)
+class MbppEt(Mbpp):
+    """The same problems, graded on the extended tests."""
+
+    _extended: dict[str, list[str]] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if (self.subset, self.split) != ("full", "test"):
+            raise UsageError("MBPP-ET extends only the full test split; leave out subset= and split=.")
+
+    def load(self) -> Catalog:
+        base = super().load()
+        hub = Hub(HUB_DATASET_ET, split="train")
+        rows = load_rows(self.data_dir, "mbpp_et/mbpp_et_test_rebuilt.jsonl.gz", hub, ("task_id", "test_list"))
+        tests = {str(row["task_id"]): list(dict.fromkeys(map(str.strip, row["test_list"]))) for row in rows}
+        self._extended.update({name: tests[name] for name in self._items if name in tests})
+        rows_digest, notes = fingerprint([base.digest, self._extended], _ET_DIGEST)
+        return replace(base, tasks={"mbpp": list(self._extended)}, digest=rows_digest, notes=notes)
+
+    async def grade(self, problem: Problem, solution: Solution, sandbox: Sandbox) -> Verdict:
+        cases = [Case(source) for source in self._extended[problem.id]]
+        verdict = await checking.grade_program(problem, solution, cases, sandbox)
+        return replace(verdict, flag=ET_FLAGS.get(problem.id, ""))
+
+
+def _item(text: str, code: str, setup: str, asserts: list[str]) -> _Item:
+    code, setup = (source.replace("\r\n", "\n").strip() for source in (code, setup))
+    return _Item(text.strip(), code, setup, tuple(map(str.strip, asserts)))

@@ -1,0 +1,7 @@
+# HumanEval-ET: the programs of the HumanEval run, graded on about 100 hidden asserts each
+defaults:
+  - humaneval@base
+  - _self_
+_target_: harness.benchmarks.humaneval.HumanEvalEt
+tasks: null
+data_dir: ${data_dir}

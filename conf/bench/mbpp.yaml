@@ -1,0 +1,6 @@
+# MBPP: 500 short Python functions, graded on the three asserts that the method sees
+_target_: harness.benchmarks.mbpp.Mbpp
+tasks: null
+subset: full  # or sanitized: 257 test problems with reworded tasks
+split: test  # or train, for developing prompts
+data_dir: ${data_dir}
