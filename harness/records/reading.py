@@ -12,14 +12,17 @@ from pydantic import TypeAdapter
 from ..errors import UsageError
 from .schema import FORMAT, Call, Run, Sample
 
-RUN, SAMPLES, CALLS, PARTS, SUPERSEDED = "run.json", "samples.jsonl", "calls.jsonl", "parts", "superseded"
+RUN, SAMPLES, CALLS, PARTS = "run.json", "samples.jsonl", "calls.jsonl", "parts"
+SUPERSEDED, CHECKS = "superseded", "checks"
 
 T = TypeVar("T")
 
 
 def find_runs(root: Path) -> list[Path]:
-    """Every run folder under `root`, but for those that `rerun=true` set aside."""
-    return sorted(file.parent for file in root.rglob(RUN) if file.relative_to(root).parts[0] != SUPERSEDED)
+    """Every run folder under `root`, but for those that `rerun=true` set aside and those that `check` made."""
+    return sorted(
+        file.parent for file in root.rglob(RUN) if file.relative_to(root).parts[0] not in (SUPERSEDED, CHECKS)
+    )
 
 
 def read_run(folder: Path) -> Run:

@@ -64,13 +64,31 @@ class RunFolder:
         self.path = path
         self._locks = path.parent / ".locks" / path.name
         self._lock = FileLock(self._locks / "folder.lock")
-        self.claim = FileLock(self._locks / f"{shard}.claim")
-        """Held while writing: the same command started twice waits, and then finds the work done."""
+        self._claim = FileLock(self._locks / f"{shard}.claim")
 
-    def update(self, change: Callable[[Run | None], Run]) -> Run:
+    def try_claim(self) -> bool:
+        """Held while writing, so the same command started twice waits, and then finds the work done."""
+        try:
+            self._claim.acquire(blocking=False)
+        except Timeout:
+            return False
+        return True
+
+    def release_claim(self) -> None:
+        self._claim.release(force=True)
+
+    def begin(self, describe: Callable[[Run | None], Run]) -> None:
+        """Write run.json, given the one that is already there, if any."""
         with self._lock:
             self.path.mkdir(parents=True, exist_ok=True)
-            run = change(read_run(self.path) if (self.path / RUN).exists() else None)
+            earlier = read_run(self.path) if (self.path / RUN).exists() else None
+            if earlier and earlier.exported:
+                raise UsageError(f"{self.path} is an export, which holds no solutions; use the run it was made from.")
+            replace_file(self.path / RUN, [dump(describe(earlier), indent=1)])
+
+    def update(self, change: Callable[[Run], Run]) -> Run:
+        with self._lock:
+            run = change(read_run(self.path))
             replace_file(self.path / RUN, [dump(run, indent=1)])
             return run
 
@@ -108,7 +126,7 @@ class RunFolder:
 
     def _has_other_writers(self) -> bool:
         try:
-            for path in set(self._locks.glob("*.claim")) - {Path(self.claim.lock_file)}:
+            for path in set(self._locks.glob("*.claim")) - {Path(self._claim.lock_file)}:
                 with FileLock(path, blocking=False):
                     pass
         except Timeout:

@@ -1,0 +1,5 @@
+defaults:
+  - config
+  - _self_
+
+to: ??? # the folder to copy the runs of results_dir into

@@ -1,0 +1,131 @@
+"""Lets Hydra turn the arguments into one configuration for each job, before any of them runs."""
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from pathlib import PurePath
+from typing import Any, cast
+
+import hydra
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+
+from ..errors import UsageError
+from ..selection import require_known
+
+Config = dict[str, Any]
+UNLABELLED = {"_target_", "tasks", "data_dir", "concurrency", "url", "base", "count"}
+
+
+def compose_jobs(config_name: str, arguments: list[str]) -> list[Config]:
+    configs: list[Config] = []
+    with tempfile.TemporaryDirectory() as sweep_dir:
+        arguments = [f"hydra.sweep.dir='{sweep_dir}'", *arguments]
+        run_hydra(config_name, arguments, lambda config: configs.append(resolved(config)))
+    return configs
+
+
+def run_hydra(config_name: str, arguments: list[str], task: Callable[[DictConfig], object]) -> None:
+    try:
+        with _command_line(arguments):
+            hydra.main("pkg://harness.conf", config_name, version_base="1.3")(task)()
+    except MissingConfigException as error:
+        group, _, choice = (error.missing_cfg_file or "").partition("/")
+        require_known(group, [choice], error.options or [choice])
+        raise UsageError(_first_line(error)) from error
+    except MissingMandatoryValue as error:
+        raise UsageError(f"Option {error.full_key} has no value; add {error.full_key}=VALUE.") from error
+    except (HydraException, OmegaConfBaseException) as error:
+        raise UsageError(_explained(error)) from error
+    finally:
+        GlobalHydra.instance().clear()
+        _preset.cache_clear()
+
+
+def resolved(config: DictConfig) -> Config:
+    """The configuration as plain data, with the names of the presets that it came from."""
+    fields = cast(Config, OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
+    choices = {key: str(choice) for key, choice in HydraConfig.get().runtime.choices.items() if choice}
+    places = {"bench": "bench", "method": "method", "model": "model"}
+    places |= {"base": key for key in choices if key.endswith("@bench.base")}
+    names, labels = {}, {}
+    for group, key in places.items():
+        # "coc/python" is coc with an option set, and so shares its runs with method.variant=python.
+        names[group] = choices[key].partition("/")[0]
+        options = fields["bench"]["base"] if group == "base" else fields[group]
+        root = key.partition("@")[0]
+        inner = {key: choice for key, choice in choices.items() if f"@{group}." in key and group == "method"}
+        preset = _preset(root, (f"{root}={names[group]}", *(f"{key}={choice}" for key, choice in inner.items())))
+        changes = dict(_changes(options, preset))
+        changes |= dict(_changes(options["base"], preset["base"])) if "base" in options else {}
+        if group == "model" and "name" in changes:
+            names[group] = changes.pop("name")
+        parts = [f"{key.rpartition('.')[2]}={choice}" for key, choice in inner.items()]
+        labels[group] = " ".join([names[group], *parts, *(f"{key}={value}" for key, value in changes.items())])
+    labels["method"] += "".join(
+        [
+            f" budget={fields['budget']['tokens']}" * bool(fields["budget"]["tokens"]),
+            " (oracle)" * (fields["protocol"] == "oracle"),
+        ]
+    )
+    return fields | {"names": names, "labels": labels}
+
+
+@cache
+def _preset(group: str, overrides: tuple[str, ...]) -> Config:
+    return cast(Config, OmegaConf.to_container(hydra.compose("config", list(overrides))[group], resolve=True))
+
+
+def _changes(options: Mapping[str, Any], preset: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in options.items():
+        if key in UNLABELLED or value == preset.get(key):
+            continue
+        if isinstance(value, Mapping):
+            yield from _changes(value, preset.get(key) or {}, f"{prefix}{key}.")
+        else:
+            yield prefix + key, PurePath(value).name if isinstance(value, str) else str(value).lower()
+
+
+@contextmanager
+def _command_line(arguments: list[str]) -> Iterator[None]:
+    """Hydra reads sys.argv, takes its overrides in one unbroken row, and reports errors itself unless told not to."""
+    overrides = [argument for argument in arguments if "=" in argument and not argument.startswith("-")]
+    flags = [argument for argument in arguments if argument not in overrides]
+    original, sys.argv = sys.argv, ["harness", *map(_quoted_if_needed, overrides), *flags]
+    os.environ["HYDRA_FULL_ERROR"] = "1"
+    try:
+        yield
+    finally:
+        sys.argv = original
+
+
+def _quoted_if_needed(override: str) -> str:
+    """A path such as `résultats (1).csv` means itself, although Hydra's grammar would want it quoted."""
+    key, _, value = override.partition("=")
+    try:
+        OverridesParser.create().parse_overrides([override])
+    except (OverrideParseException, HydraException):
+        if not value.startswith(("[", "{", "'", '"')):
+            return key + "='" + value.replace("'", "\\'") + "'"
+    return override
+
+
+def _explained(error: Exception) -> str:
+    if match := re.search(r"Could not override '(.+?)'|Ambiguous value for argument '(.+?)'", str(error)):
+        unknown, listed = match.groups()
+        if listed:
+            return f"{listed} lists several values; add -m to sweep over them, or write a list as [a,b]."
+        return f"Unknown option {unknown}; --help lists the options, and --cfg job those of the chosen presets."
+    return f"Cannot read the options ({_first_line(error)}); see --help."
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().splitlines()[0]

@@ -1,0 +1,58 @@
+"""Replies made elsewhere, standing in for a model so that `score` needs no second grading path."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ..contracts.model import Ability, Reply, Request
+from ..contracts.problems import Benchmark, Catalog
+from ..digests import digest
+from ..errors import UsageError
+from ..inputs import read_outputs
+
+REFERENCE = "reference"
+
+
+class RecordedModel:
+    abilities: frozenset[Ability] = frozenset()
+
+    def __init__(self, replies: Mapping[str, Sequence[Reply]]) -> None:
+        self.replies = replies
+        self.identity = {"back end": "recorded", "outputs": digest(replies)}
+
+    @classmethod
+    def from_file(cls, path: Path, catalog: Catalog) -> "RecordedModel":
+        outputs = read_outputs(path)
+        known = [problem_id for ids in catalog.tasks.values() for problem_id in ids]
+        if unknown := [(outputs[problem_id][0].line, problem_id) for problem_id in outputs.keys() - known]:
+            line, problem_id = min(unknown)
+            raise UsageError(
+                f"{path}, line {line}: this benchmark has no problem {problem_id[:80]!r}; its ids look like {known[0]!r}."
+            )
+        return cls(
+            {
+                problem_id: [Reply(row.text, "length" if row.finish_reason == "length" else "end") for row in rows]
+                for problem_id, rows in outputs.items()
+            }
+        )
+
+    @classmethod
+    def from_references(cls, benchmark: Benchmark, catalog: Catalog) -> "RecordedModel":
+        references = {id_: benchmark.reference(id_) for ids in catalog.tasks.values() for id_ in ids}
+        replies = {problem_id: [Reply(text)] for problem_id, text in references.items() if text is not None}
+        if not replies:
+            raise UsageError("This benchmark's data has no reference solutions; give a file with outputs=FILE.")
+        return cls(replies)
+
+    async def start(self) -> Mapping[str, str]:
+        return {"hardware": "recorded elsewhere"}
+
+    async def generate(self, request: Request) -> Reply:
+        if request.origin.place != "/0":
+            raise UsageError(
+                "This method asks for more than the one reply that an output holds; "
+                "score with direct, cot, pot, pal or coc method.variant=python."
+            )
+        return self.replies[request.origin.problem_id][request.origin.sample]
+
+    async def close(self) -> None:
+        pass

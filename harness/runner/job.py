@@ -1,0 +1,179 @@
+"""Plans a job. Every mistake that can be found without a model is found here."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from ..building import build, construct
+from ..contracts.method import Method
+from ..contracts.model import Model
+from ..contracts.problems import Benchmark, Catalog
+from ..contracts.sandbox import Launcher
+from ..digests import digest, digest_path
+from ..errors import UsageError
+from ..models.recorded import REFERENCE, RecordedModel
+from ..records.schema import Selection
+from ..selection import Pick, SeededOrder
+from .settings import Settings, settings_part
+
+KIND_NAMES = {"question": "questions", "function": "functions", "stdio": "whole programs", "snippet": "snippets"}
+ABILITY_NAMES = {
+    "prefill": "continue a reply that is already begun",
+    "guidance": "choose tokens from log-probabilities",
+}
+
+
+class UnsuitedError(UsageError):
+    """The method does not go with this benchmark or model. A sweep skips the pair."""
+
+
+@dataclass(frozen=True)
+class Job:
+    config: dict[str, Any]
+    settings: Settings
+    benchmark: Benchmark
+    catalog: Catalog
+    method: Method
+    model: Model
+    launcher: Launcher
+    base: "Job | None"  # whose programs an extended test set grades
+
+    @cached_property
+    def order(self) -> SeededOrder:
+        return SeededOrder(self.catalog.tasks, self.settings.seed)
+
+    @cached_property
+    def selection(self) -> Selection:
+        named = self.config["bench"].get("tasks")
+        tasks = [named] if isinstance(named, str) else named or self.catalog.default_tasks or self.catalog.tasks
+        return Selection(tuple(map(str, tasks)), self.settings.limit, self.settings.ids, self.settings.samples)
+
+    @cached_property
+    def picks(self) -> list[Pick]:
+        """The problems asked for, in the seeded order."""
+        if not isinstance(self.model, RecordedModel):
+            return self.order.select(self.selection)
+        offered = self.order.select(replace(self.selection, limit=None))
+        return [pick for pick in offered if pick.id in self.model.replies][: self.selection.limit]
+
+    def samples_of(self, problem_id: str) -> range:
+        return range(
+            len(self.model.replies[problem_id]) if isinstance(self.model, RecordedModel) else self.settings.samples
+        )
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        """All that changes solutions, and nothing else."""
+        method = {
+            "options": _options(self.config["method"], self.method),
+            "version": self.method.version,
+            "files": digest([digest_path(path) for path in self.method.files]),
+        }
+        identity = {
+            "bench": {
+                "target": self.config["bench"]["_target_"],
+                "problems": digest({task: sorted(ids) for task, ids in self.catalog.tasks.items()}),
+                "base": self.base and self.base.identity["bench"],
+                **self.catalog.identity,
+            },
+            "method": method,
+            "model": dict(self.model.identity),
+            "abilities": sorted(self.model.abilities),
+            "seed": self.settings.seed,
+            "budget": self.settings.budget.tokens,
+            "protocol": self.settings.protocol,
+        }
+        return dict(json.loads(json.dumps(identity)))
+
+    @cached_property
+    def path(self) -> Path:
+        bench, method, model = (_file_name(self.settings.names[group]) for group in ("bench", "method", "model"))
+        return self.settings.results_dir.expanduser() / bench / method / f"{model}-{digest(self.identity)[:10]}"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = list(self.catalog.notes)
+        if self.settings.protocol == "oracle":
+            notes.append("oracle: attempts were drawn until one passed the scoring tests")
+        if isinstance(self.model, RecordedModel):
+            asked = [problem_id for task in self.selection.tasks for problem_id in self.catalog.tasks[task]]
+            if missing := sum(problem_id not in self.model.replies for problem_id in asked):
+                notes.append(f"{missing} of {len(asked)} problems are missing from the outputs")
+        return tuple(notes)
+
+    @property
+    def needs_sandbox(self) -> bool:
+        return self.catalog.kind != "question" or getattr(self.method, "executes", True)
+
+
+def plan(config: dict[str, Any]) -> Job:
+    settings: Settings = construct(Settings, settings_part(config))
+    method: Method = build(config["method"], "method")
+    launcher: Launcher = build(config["sandbox"], "sandbox")
+    base = plan(_base_config(config)) if config["bench"].get("base") else None
+    benchmark, catalog = load_benchmark(config["bench"])
+    model = base.model if base else _model(config, settings, benchmark, catalog)
+    job = Job(config, settings, benchmark, catalog, method, model, launcher, base)
+    _require_suited(job)
+    if not job.picks:
+        raise UsageError("No problem is both asked for and in the outputs; check bench.tasks, ids and the file's ids.")
+    return job
+
+
+def load_benchmark(config: Mapping[str, Any]) -> tuple[Benchmark, Catalog]:
+    return _loaded(json.dumps({key: value for key, value in config.items() if key not in ("tasks", "base")}))
+
+
+@lru_cache(maxsize=16)
+def _loaded(config: str) -> tuple[Benchmark, Catalog]:
+    """Once for all the jobs of a sweep."""
+    benchmark: Benchmark = build(json.loads(config), "bench")
+    return benchmark, benchmark.load()
+
+
+def _model(config: Mapping[str, Any], settings: Settings, benchmark: Benchmark, catalog: Catalog) -> Model:
+    if settings.outputs == REFERENCE:
+        return RecordedModel.from_references(benchmark, catalog)
+    if settings.outputs:
+        return RecordedModel.from_file(Path(settings.outputs).expanduser(), catalog)
+    model: Model = build(config["model"], "model")
+    return model
+
+
+def _base_config(config: dict[str, Any]) -> dict[str, Any]:
+    names, labels = dict(config["names"]), dict(config["labels"])
+    names["bench"], labels["bench"] = names.pop("base"), labels.pop("base")
+    bench = config["bench"]["base"] | {"tasks": config["bench"].get("tasks")}
+    return config | {"bench": bench, "names": names, "labels": labels}
+
+
+def _require_suited(job: Job) -> None:
+    method, bench, model = (job.settings.names[group] for group in ("method", "bench", "model"))
+    if job.catalog.kind not in job.method.kinds:
+        solves = " and ".join(name for kind, name in KIND_NAMES.items() if kind in job.method.kinds)
+        asks = KIND_NAMES[job.catalog.kind]
+        raise UnsuitedError(f"{method} is for {solves}, but {bench} asks for {asks}; choose another method or bench.")
+    if lacking := sorted(job.method.needs - job.model.abilities):
+        raise UnsuitedError(
+            f"{method} needs a model that can {' and '.join(ABILITY_NAMES[name] for name in lacking)}, which {model} "
+            "cannot; use a local model, vLLM or a completions server."
+        )
+
+
+def _options(config: Mapping[str, Any], built: object) -> dict[str, Any]:
+    """A method's options. A model among them counts by its identity, and so not by its path or address."""
+    if hasattr(built, "identity"):
+        return dict(built.identity)
+    return {
+        key: _options(value, getattr(built, key, None)) if isinstance(value, Mapping) else value
+        for key, value in config.items()
+        if key != "concurrency"
+    }
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", name).strip(".")[:80] or "unnamed"

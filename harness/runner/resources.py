@@ -1,0 +1,51 @@
+"""The model and sandbox in use. They outlive a job, so that a sweep loads each once."""
+
+from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from typing import Any
+
+from ..contracts.model import Model
+from ..contracts.sandbox import Environment, Launcher, RunningSandbox, Session
+from ..digests import digest
+from ..errors import UsageError
+
+
+class NoSandbox:
+    """For jobs that run no code, which therefore work on machines that have no sandbox."""
+
+    name = digest = "none"
+
+    def session(self, *_: Any, **__: Any) -> AbstractAsyncContextManager[Session]:
+        raise UsageError("The method declares `executes = False` but opens a sandbox session; remove that line.")
+
+
+class Resources:
+    def __init__(self) -> None:
+        self._model: tuple[str, Model] | None = None
+        self._sandbox: tuple[object, RunningSandbox] | None = None
+        self._sandbox_exit = AsyncExitStack()
+
+    async def model(self, config: Mapping[str, Any], built: Model) -> Model:
+        """The one already in use if it is the same; otherwise that is freed first. Not yet started."""
+        key = digest([config, built.identity])
+        if self._model is None or self._model[0] != key:
+            await self._close_model()
+            self._model = key, built
+        return self._model[1]
+
+    async def sandbox(self, config: Mapping[str, Any], launcher: Launcher, environment: Environment) -> RunningSandbox:
+        key = digest(config), environment
+        if self._sandbox is None or self._sandbox[0] != key:
+            self._sandbox = None
+            await self._sandbox_exit.aclose()
+            self._sandbox = key, await self._sandbox_exit.enter_async_context(launcher.open(environment))
+        return self._sandbox[1]
+
+    async def aclose(self) -> None:
+        async with self._sandbox_exit:
+            await self._close_model()
+
+    async def _close_model(self) -> None:
+        if self._model:
+            (_, model), self._model = self._model, None
+            await model.close()

@@ -1,0 +1,103 @@
+"""Makes one sample: solve, grade, and gather what it used into a row."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+
+from ..contracts.model import Model
+from ..contracts.problems import Problem, Solution, Verdict
+from ..digests import digest
+from ..errors import InfrastructureError
+from ..records.schema import AttemptRow, Sample
+from ..records.writing import Writer
+from ..selection import Pick
+from ..solving import Solved, solve
+from .grading import Grader
+from .job import Job
+
+
+def problem_digest(problem: Problem) -> str:
+    """The exemplars are left out: the run's hash covers them."""
+    return digest(replace(problem, library={}, preload=()))[:16]
+
+
+@dataclass(frozen=True)
+class Sampler:
+    job: Job
+    model: Model
+    prepare_model: Callable[[Model], Awaitable[Model]]
+    grader: Grader
+    writer: Writer
+
+    async def sample(self, pick: Pick, index: int) -> Sample:
+        problem = self.job.benchmark.problem(pick.id)
+        settings = self.job.settings
+        row = Sample(
+            id=pick.id,
+            sample=index,
+            task=pick.task,
+            position=pick.position,
+            status="infrastructure",
+            correct=None,
+            question=problem.statement,
+            problem_digest=problem_digest(problem),
+            sitting=self.writer.name,
+            try_id=self.writer.new_try(),
+        )
+        verdicts: dict[Solution, Verdict] = {}
+
+        async def oracle(solution: Solution) -> bool:
+            if solution not in verdicts:
+                verdicts[solution] = await self.grader.verdict(problem, solution)
+            return verdicts[solution].status == "correct"
+
+        try:
+            solved = await solve(
+                self.job.method,
+                problem,
+                self.model,
+                self.grader.sandbox,
+                oracle=oracle if settings.protocol == "oracle" else None,
+                sample=index,
+                try_id=row.try_id,
+                seed=settings.seed,
+                budget_tokens=settings.budget.tokens,
+                log=self.writer.add_call,
+                prepare_model=self.prepare_model,
+            )
+        except InfrastructureError as error:
+            return replace(row, reason=str(error), written=time.time())
+        return await self.grader.graded(problem, _with_solution(row, solved), verdicts)
+
+
+def _with_solution(row: Sample, solved: Solved) -> Sample:
+    best, ledger = solved.best, solved.ledger
+    attempts = (
+        AttemptRow(
+            attempt.solution,
+            attempt.score,
+            attempt.accepted,
+            charged,
+            passed,
+            dict(attempt.tags),
+            trace={} if attempt is best else dict(attempt.trace),
+        )
+        for attempt, charged, passed in zip(solved.attempts, solved.charged, solved.passed, strict=True)
+    )
+    return replace(
+        row,
+        solution=best.solution,
+        reply=best.reply or best.solution.text,
+        trace=dict(best.trace),
+        tags=dict(best.tags),
+        attempts=tuple(attempts),
+        chosen=solved.chosen,
+        stopped_by=solved.stopped_by,
+        notes=tuple(sorted(ledger.notes)),
+        usage=ledger.usage,
+        charged_tokens=ledger.charged,
+        executions=ledger.executions,
+        reused_calls=ledger.reused_calls,
+        discarded=tuple(ledger.discarded),
+        latency=ledger.latency(solved.seconds),
+    )

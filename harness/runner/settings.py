@@ -1,0 +1,53 @@
+"""One job's resolved configuration, as conf/config.yaml lays it out."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from ..errors import UsageError
+
+
+@dataclass(frozen=True)
+class Budget:
+    tokens: PositiveInt | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    results_dir: Path
+    names: dict[str, str]  # of the bench, method and model presets, for the run's path
+    labels: dict[str, str]  # the same with the options that were changed, for tables
+    limit: PositiveInt | None = None
+    ids: tuple[str, ...] | None = None
+    samples: PositiveInt = 1
+    seed: int = 0
+    budget: Budget = field(default_factory=Budget)
+    protocol: Literal["visible", "oracle"] = "visible"
+    concurrency: PositiveInt = 64
+    cache: bool = True
+    rerun: bool = False
+    shards: PositiveInt = 1
+    shard: NonNegativeInt = 0
+    data_dir: Path | None = None
+    outputs: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.ids is not None and self.limit is not None:
+            raise UsageError("Options ids and limit both choose the problems; give only one of them.")
+        if self.ids == ():
+            raise UsageError("Option ids is empty; list at least one problem, or leave it out.")
+        if self.shard >= self.shards:
+            raise UsageError(f"Option shard counts from 0, so with shards={self.shards} it cannot be {self.shard}.")
+        if self.rerun and self.shards > 1:
+            raise UsageError(
+                "Each shard would set aside the others' work; for rerun=true use a new results_dir instead."
+            )
+
+
+GROUPS = ("bench", "method", "model", "sandbox")
+
+
+def settings_part(config: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in config.items() if key not in GROUPS}
