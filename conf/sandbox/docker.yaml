@@ -1,0 +1,5 @@
+# containers with no network and a read-only root
+_target_: harness.sandboxes.DockerLauncher
+concurrency: null  # programs running at once; null is one for each core
+sessions: 64  # sessions open at once, those waiting for the model included
+base_image: ${oc.env:HARNESS_BASE_IMAGE,"python:3.11-slim-bookworm"}  # any image with Python 3.11 and pip

@@ -1,0 +1,63 @@
+"""Builds an environment's image from sandbox/Dockerfile on first use."""
+
+import re
+import shutil
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from docker import DockerClient
+from docker.errors import BuildError, DockerException, ImageNotFound
+from filelock import FileLock
+
+from ..digests import digest
+from ..errors import UsageError
+from ..paths import cache_dir
+from .inside import SOURCE
+from .packages import pip
+
+ENGINE_ERRORS = (DockerException, OSError)  # the SDK lets through those of `requests`, which are OSErrors
+
+
+def find_image(client: DockerClient, base_image: str, pins: Path) -> str:
+    """Returns its id. The tag holds a digest of the recipe, so a changed pin means a new image."""
+    recipe = digest([base_image, (SOURCE / "Dockerfile").read_text(), pins.read_text()])
+    tag = f"harness-sandbox:{pins.stem}-{recipe[:12]}"
+    cache_dir().mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(cache_dir() / f"image-{pins.stem}.lock"):
+            with suppress(ImageNotFound):
+                return str(client.images.get(tag).id)
+            print(f"Building the Docker image {tag}; this happens once.", file=sys.stderr)
+            return _build(client, base_image, pins, tag)
+    except ENGINE_ERRORS as error:
+        raise UsageError(
+            f"The image for {pins.stem} would not build on {base_image} ({_cause(error)}); check the engine's network "
+            "and disk, set sandbox.base_image to an image with Python 3.11 and pip, or use sandbox=namespace."
+        ) from None
+
+
+def _build(client: DockerClient, base_image: str, pins: Path, tag: str) -> str:
+    # Without a bridge a build step has no network, so this machine's pip fetches the wheels for it.
+    offline = not client.networks.list(filters={"driver": "bridge"})
+    with tempfile.TemporaryDirectory() as context:
+        shutil.copy(SOURCE / "Dockerfile", context)
+        (folder := Path(context, "requirements")).mkdir()
+        shutil.copy(pins, folder)
+        if offline and (complaint := pip("download", pins, "--python-version=3.11", "--dest", str(folder))):
+            raise DockerException(complaint)
+        image, _ = client.images.build(
+            path=context,
+            tag=tag,
+            buildargs={"BASE": base_image, "ENVIRONMENT": pins.stem, "PIP_NO_INDEX": str(int(offline))},
+            network_mode="none" if offline else "default",
+            forcerm=True,
+            timeout=3600,
+        )
+    return str(image.id)
+
+
+def _cause(error: Exception) -> str:
+    log = "".join(entry.get("stream", "") for entry in error.build_log) if isinstance(error, BuildError) else ""  # type: ignore[union-attr]
+    return str((re.findall(r"ERROR: [^\n\x1b]+", log) or [error])[-1])[:300]

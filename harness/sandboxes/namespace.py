@@ -1,0 +1,90 @@
+"""Linux namespaces around this machine's Python. Needs nothing installed, and no root."""
+
+import asyncio
+import json
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..contracts.sandbox import Environment, RunningSandbox
+from ..errors import UsageError
+from .inside import SOURCE, describe, variables, worker_arguments
+from .packages import find_packages
+from .pool import Bounds, Pool
+from .process import PYTHON, ProcessConnection
+from .staging import staged
+
+SYSTEM = ("/usr/lib", "/usr/lib64", "/usr/bin", "/usr/share/zoneinfo", "/lib", "/lib64", "/bin", "/etc/ld.so.cache")
+OLDEST_KERNEL = (5, 14)  # the first to count processes by user namespace
+APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+
+
+@dataclass(frozen=True)
+class NamespaceLauncher(Bounds):
+    def check(self) -> str:
+        if platform.system() != "Linux" or platform.machine() not in ("x86_64", "aarch64"):
+            raise UsageError(
+                "The namespace sandbox needs Linux on x86-64 or ARM64; "
+                "start Docker (on macOS, Docker Desktop or Colima) and use sandbox=docker."
+            )
+        if tuple(map(int, re.findall(r"\d+", platform.release())[:2])) < OLDEST_KERNEL:
+            raise UsageError(f"The namespace sandbox needs Linux 5.14, not {platform.release()}; use sandbox=docker.")
+        with tempfile.TemporaryDirectory() as root:
+            arguments = _enter(Path(root).resolve(), SOURCE, {}, ["-S", "-c", ""])
+            tried = subprocess.run([PYTHON, *arguments], cwd=SOURCE, env={}, capture_output=True, text=True)
+        if tried.returncode:
+            raise UsageError(_explain_refusal(tried.stderr))
+        return f"Linux namespaces, Python {platform.python_version()}"
+
+    @asynccontextmanager
+    async def open(self, environment: Environment) -> AsyncIterator[RunningSandbox]:
+        await asyncio.to_thread(self.check)
+        packages = await asyncio.to_thread(find_packages, environment)
+        places = {path: f"/packages/{place}" for place, path in packages.paths.items()}
+        given = variables(environment, staged="/sandbox", packages="/packages", scratch="/tmp")
+        async with staged(environment) as folder:
+            (root := folder.with_name("root")).mkdir()
+
+            async def connect(preload: tuple[str, ...]) -> ProcessConnection:
+                arguments = _enter(root, folder, places, worker_arguments("namespaces", preload))
+                return await ProcessConnection().start(arguments, folder, given)
+
+            async with Pool("namespace", describe(environment, packages.versions), connect, self) as pool:
+                yield pool
+
+
+def _enter(root: Path, staged: Path, packages: dict[Path, str], arguments: list[str]) -> list[str]:
+    """Python's arguments for running Python, with these arguments, in the namespaces."""
+    interpreter = (PYTHON, str(Path(sys.base_prefix, "lib")), str(Path(PYTHON).parent.with_name(sys.platlibdir)))
+    system = [path for path in dict.fromkeys((*SYSTEM, *interpreter)) if Path(path).exists()]
+    plan = {
+        "root": str(root),
+        "show": [
+            *((path, path) for path in system),
+            (str(staged), "/sandbox"),
+            *((str(path), place) for path, place in packages.items()),
+        ],
+        "hide": [
+            str(each) for path in system for each in Path(path).glob("python*/*-packages") if not each.is_symlink()
+        ],
+    }
+    return ["-S", "-m", "worker.namespaces", json.dumps(plan), PYTHON, *arguments]
+
+
+def _explain_refusal(errors: str) -> str:
+    if APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1":
+        return (
+            "AppArmor forbids user namespaces here, as on Ubuntu 24.04; "
+            "run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, or start Docker and use sandbox=docker."
+        )
+    cause = errors.strip().rpartition("\n")[2]
+    return (
+        f"This system refused to create namespaces ({cause}); allow them (`sudo sysctl user.max_user_namespaces=15000`), "
+        "start Docker and use sandbox=docker, or, inside a disposable container, use sandbox=unconfined."
+    )

@@ -1,0 +1,183 @@
+"""How the sessions of one worker are kept from it and from each other."""
+
+import os
+import random
+import resource
+import signal
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn, Protocol
+
+from . import linux
+
+MAX_PROCESSES = 64  # threads included
+SCRATCH_OPTIONS = "size=256m,nr_inodes=16384"
+NOBODY = 65534
+
+
+class Jail(Protocol):
+    def has_room(self) -> bool: ...
+
+    def fork(self) -> int:
+        """Like `os.fork`."""
+
+    def enter(self) -> str:
+        """In the child: confine it, and return its own writable folder."""
+
+    def kill(self, session: int) -> None:
+        """End whatever the jail keeps beside the session's process group."""
+
+    def release(self, session: int) -> bool:
+        """Remove the killed session's files, or return False if it is too early."""
+
+
+class NamespaceJail:
+    """Each session has process, mount and user namespaces of its own. For use inside `worker.namespaces`."""
+
+    def __init__(self) -> None:
+        self._filter = _prepare_filter()
+        self._own_namespace = os.open("/proc/self/ns/pid", os.O_RDONLY)
+        self._first_processes: dict[int, int] = {}
+        # The process limit does not bind the machine's root, who is therefore given a second user to become.
+        self._become_nobody = str(NOBODY) in Path("/proc/self/uid_map").read_text().split()[::3]
+
+    def has_room(self) -> bool:
+        return True
+
+    def fork(self) -> int:
+        linux.call("unshare", linux.NEWPID)
+        first = linux.start_idle_process()  # process 1 ignores signals, so the program must not be it
+        if session := os.fork():
+            linux.call("setns", self._own_namespace, linux.NEWPID)
+            self._first_processes[session] = first
+        return session
+
+    def enter(self) -> str:
+        os.close(self._own_namespace)
+        linux.call("unshare", linux.NEWNS)
+        linux.mount("tmpfs", "/tmp", "tmpfs", linux.NOSUID | linux.NODEV, SCRATCH_OPTIONS)
+        linux.mount("proc", "/proc", "proc", linux.NOSUID | linux.NODEV | linux.NOEXEC, "hidepid=2")
+        if self._become_nobody:
+            _become(NOBODY)
+        # Processes are counted by user namespace. This one maps no user, so it can hold no further namespace.
+        linux.call("unshare", linux.NEWUSER)
+        _confine(self._filter)
+        return "/tmp"
+
+    def kill(self, session: int) -> None:
+        os.kill(self._first_processes.pop(session), signal.SIGKILL)
+
+    def release(self, session: int) -> bool:
+        return True  # the kernel frees its file system with its last process
+
+
+class UserJail:
+    """Each session has a user and one of the file systems under /sessions to itself. For use in a container."""
+
+    def __init__(self) -> None:
+        self._filter = _prepare_filter()
+        self._free = sorted(Path("/sessions").iterdir())
+        self._taken: dict[int, tuple[Path, int]] = {}
+        self._random = random.SystemRandom()
+        Path("/dev/shm").symlink_to("/tmp")
+
+    def has_room(self) -> bool:
+        return bool(self._free)
+
+    def fork(self) -> int:
+        # Drawn at random, since the kernel counts a user's processes across all containers.
+        in_use = {user for _, user in self._taken.values()}
+        while (user := self._random.randrange(20_000, 60_000)) in in_use:
+            pass
+        self._folder, self._user = self._free.pop() / "work", user
+        self._folder.mkdir(0o700)
+        os.chown(self._folder, user, user)
+        if session := os.fork():
+            self._taken[session] = self._folder, user
+        return session
+
+    def enter(self) -> str:
+        _become(self._user)
+        _confine(self._filter)
+        return str(self._folder)
+
+    def kill(self, session: int) -> None:
+        pass
+
+    def release(self, session: int) -> bool:
+        with suppress(ProcessLookupError):
+            os.killpg(session, 0)
+            return False
+        folder, _ = self._taken.pop(session)
+        _remove(folder)
+        self._free.append(folder.parent)
+        return True
+
+
+class NoJail:
+    """Each session has a folder of its own, and can reach all that its user can."""
+
+    def __init__(self) -> None:
+        self._folders: dict[int, Path] = {}
+
+    def has_room(self) -> bool:
+        return True
+
+    def fork(self) -> int:
+        self._folder = Path(tempfile.mkdtemp())
+        if session := os.fork():
+            self._folders[session] = self._folder
+        return session
+
+    def enter(self) -> str:
+        if program := os.fork():
+            _stand_in_as_parent(program)
+        return str(self._folder)
+
+    def kill(self, session: int) -> None:
+        pass
+
+    def release(self, session: int) -> bool:
+        _remove(self._folders.pop(session))
+        return True
+
+
+JAILS: dict[str, type[Jail]] = {"namespaces": NamespaceJail, "users": UserJail, "none": NoJail}
+
+
+def _prepare_filter() -> linux.SystemCallFilter:
+    linux.look_up("mount", "capset")
+    linux.prctl(linux.SET_NO_NEW_PRIVS, 1)
+    return linux.SystemCallFilter()
+
+
+def _become(user: int) -> None:
+    os.setgroups([])
+    os.setresgid(user, user, user)
+    os.setresuid(user, user, user)
+    linux.prctl(linux.SET_DUMPABLE, 1)  # gives the process back its own files in /proc
+
+
+def _confine(system_calls: linux.SystemCallFilter) -> None:
+    resource.setrlimit(resource.RLIMIT_NPROC, (MAX_PROCESSES, MAX_PROCESSES))
+    linux.drop_capabilities()
+    system_calls.install()
+
+
+def _stand_in_as_parent(program: int) -> NoReturn:
+    """Ends as the program does, so that one which kills or stops its parent misses the warm one."""
+    code = os.waitstatus_to_exitcode(os.waitpid(program, 0)[1])
+    if code < 0:
+        with suppress(OSError):
+            signal.signal(-code, signal.SIG_DFL)
+        os.kill(os.getpid(), -code)
+    os._exit(code)
+
+
+def _remove(folder: Path) -> None:
+    try:
+        folder.rmdir()
+    except OSError:
+        subprocess.run(["rm", "-rf", folder], check=False)  # unlike rmtree, at any depth of nesting
