@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..contracts.problems import AnswerFormat, Problem, Solution, Verdict
 from . import booleans, choices, numbers, phrases
-from .prose import WINDOW, NoCommitmentError, after_reasoning, plain
+from .prose import WINDOW, NoCommitmentError, after_reasoning, breaks_off, plain
 from .statements import own_part, statements
 
 _Reading = Callable[[str, str], str | None]
@@ -28,7 +28,8 @@ _READERS: dict[AnswerFormat, _Reader] = {
     "text": _Reader(lambda text, question: None, phrases.stated, phrases.concluded),
 }
 _DECLINES = re.compile(
-    r"(?:none|neither|unknown|unclear|undefined|impossible|not (?:among|in|one of|given|listed|known|possible))\b"
+    r"\W*(?:none|neither|both|all of|n/a|unknown|unclear|undefined|impossible|not|(?:it )?can(?:not|'t))\b",
+    re.IGNORECASE,
 )
 _WRAPPED = re.compile(r"(?:np\.\w+|Decimal|array|tensor)\((.*)\)|[\[({]([^,]*),?[\])}]")
 
@@ -66,6 +67,15 @@ def grade_answer(problem: Problem, solution: Solution, reference: str) -> Verdic
     return Verdict("wrong", answer, reason=f"Expected {reference}")
 
 
+def format_of(question: str, answer: str) -> AnswerFormat:
+    """The format that suits a reference answer."""
+    if choices.options_of(question) and choices.bare(answer, question):
+        return "choice"
+    if numbers.bare_number(answer) is not None:
+        return "number"
+    return "boolean" if booleans.bare(answer, question) else "text"
+
+
 def _of_reply(problem: Problem, solution: Solution) -> str | None:
     reader, question = _READERS[problem.answer_format], problem.statement
     reply, ran_on = own_part(after_reasoning(solution.text), question)
@@ -83,7 +93,7 @@ def _of_reply(problem: Problem, solution: Solution) -> str | None:
         return None if _lists_candidates(reader, reply, question) else opening
     if opening is not None and not _lists_candidates(reader, reply, question):
         return opening
-    return reader.concluded(reply, question)
+    return None if breaks_off(reply) else reader.concluded(reply, question)
 
 
 def _lists_candidates(reader: _Reader, reply: str, question: str) -> bool:

@@ -17,6 +17,9 @@ _LETTER = re.compile(
 _ALTERNATIVE = re.compile(r"\b(?:or|and|maybe|perhaps|possibly)\W*(?:option )?$|^\W*[,/&]\W*$|^ ?$", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:not|neither|nor|cannot|incorrect|wrong|eliminate|ruled? out)\b|n't\b", re.IGNORECASE)
 _APPROVAL = re.compile(r"\b(?:is|be)(?: the)? (?:correct|right|best|answer)\b|[(:–-] ?correct\b", re.IGNORECASE)
+_CONCLUDES = re.compile(
+    r"(?:So|Therefore|Thus|Hence|Overall|(?:That|This|It) (?:is|leaves|means|matches))\b|.*\([A-Z]\)"
+)
 _SYNONYMS = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 
 
@@ -90,13 +93,14 @@ def concluded(reply: str, question: str) -> str | None:
         return stated(reply[:WINDOW], question)
     if not ending or (len(listed) > 1 and _OPTION_LINE.match(reply.rstrip().rpartition("\n")[2])):
         return None
-    for sentence in (ending[-1], *(ending[:1] if len(listed) < 2 and len(reply) <= WINDOW else ())):
-        stressed = bold_parts(sentence)
-        claim = without_reasons(plain(stressed[0] if len(stressed) == 1 else sentence))
-        if not _DENIAL.search(_without_options(without_reasons(plain(sentence)), options)) and (
-            answer := _only(claim, options) or (sentence is ending[-1] and _by_text(claim, options))
-        ):
-            return answer
+    is_brief = len(ending) <= 3 and len(listed) < 2
+    for sentence in (ending[-1], *ending[:is_brief]):
+        claim, stressed = without_reasons(plain(sentence)), bold_parts(sentence)
+        concludes = is_brief or stressed or _CONCLUDES.match(claim) or bare(claim, question)
+        if concludes and not _DENIAL.search(_without_options(claim, options)):
+            claim = plain(stressed[0]) if len(stressed) == 1 else claim
+            if answer := _only(claim, options) or _by_text(claim, options):
+                return answer
     return None
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
 from .prose import WINDOW, NoCommitmentError, bold_parts, plain, sentences, without_reasons
 
@@ -28,7 +29,7 @@ _SPELLINGS = [
     for pattern, replacement in (
         (r"\{,\}|,\\!", ","),
         (r"(?<=\d)(?:\\,|[\u00a0\u2009\u202f_'])(?=\d{3}\b)", ","),
-        (r"(?<![\d.,])\d{1,3}(?: \d{3}){1,9}(?![\d/])", lambda groups: groups[0].replace(" ", ",")),
+        (r"(?<![\d.,])\d{1,3}(?: \d{3}){1,9}(?![\d/-])", lambda groups: groups[0].replace(" ", ",")),
         (r"(?<=\d)(?=\\[dt]?frac|[½¼¾])", " "),
         (r"\\[dt]?frac ?\{(-?[\d,.]{1,40})\} ?\{([\d,.]{1,40})\}", r"\1/\2"),
         (r"[½¼¾]", lambda sign: {"½": "1/2", "¼": "1/4", "¾": "3/4"}[sign[0]]),
@@ -45,7 +46,7 @@ _ALTERNATIVES = re.compile(
 _OPERATOR = re.compile(r" ?(?:[-+*×x÷/^:]|\*\*|\\times|\\cdot|\\div) ?[$({]?")
 _UNEVALUATED = re.compile(r"\\(?:sqrt|pi|[dt]?frac)|[√π]|\b(?:sqrt|log|exp)\(|\d ?\* ?[a-zA-Z]")
 _DENIED = re.compile(r"\b(?:not|never|than|isn't)(?: be)? \$?$")
-_CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|total|altogether)\b", re.IGNORECASE)
+_CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|total|altogether|which is|rounds?|rounded)\b", re.IGNORECASE)
 _ASKS_IN_SCALE = re.compile(rf"\b(?:in|how many) ({'|'.join(_SCALES)})s?\b", re.IGNORECASE)
 
 
@@ -86,9 +87,9 @@ def concluded(reply: str, question: str) -> str | None:
     ending = sentences(reply[-WINDOW:])[len(reply) > WINDOW :]
     has_digits = re.search(r"\d", reply) is not None
     for sentence in reversed(ending):
-        if re.search(r"\d", sentence) or _CONCLUDES.search(sentence) or (not has_digits and len(ending) == 1):
-            if (answer := _of_sentence(sentence, question)) is not None:
-                return answer
+        counts = re.search(r"\d", sentence) or _CONCLUDES.search(sentence) or (not has_digits and len(ending) == 1)
+        if counts and (answer := _of_sentence(sentence, question)) is not None:
+            return answer
     return None
 
 
@@ -103,7 +104,8 @@ def same(answer: str, reference: str) -> bool:
 def _of_sentence(sentence: str, question: str) -> str | None:
     stressed = [part for part in bold_parts(sentence) if re.search(r"\d", part)]
     text = _respelled(stressed[0] if len(stressed) == 1 else sentence)
-    *working, result = re.split(r"=|≈|\\approx", text)
+    claim = without_reasons(text)
+    *working, result = re.split(r"=|≈|\\approx", claim if re.search(r"\d", claim) else text)
     found = _mentions(result, question)
     found = [mention for mention in found if not mention.in_words] or [
         mention for mention in found if not re.search(r"\b(?:the|these|this|that|each|no) $", result[: mention.start])
@@ -123,7 +125,7 @@ def _settle(text: str, found: list[_Mention], chosen: _Mention) -> str:
     """The chosen number, unless it is denied, one of several, or part of a sum that was never worked out."""
     if _UNEVALUATED.search(text) or _DENIED.search(text[: chosen.start]):
         raise NoCommitmentError
-    for left, right in zip(found, found[1:], strict=False):
+    for left, right in pairwise(found):
         between = text[left.end : right.start]
         hedges = _ALTERNATIVES.fullmatch(between) and not _same_amount(left.value, right.value, text)
         if chosen in (left, right) and (hedges or _OPERATOR.fullmatch(between)):

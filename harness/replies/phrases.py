@@ -12,8 +12,9 @@ _QUOTED = r"""(?:'[^'\n]*'|"[^"\n]*"|-?[\d.]+)"""
 _PYTHON_LIST = re.compile(rf"[\[(]\s*({_QUOTED}(?:,\s*{_QUOTED})*),?\s*[\])]")
 _LEAD_IN = re.compile(r"((?:The|Here|So|Therefore|Thus|Sorted|In|It)\b[^:]{0,200}?)(?::|\b(?:is|are|was)\b:?) +(\S.*)")
 _ECHO = re.compile(r"([A-Z\d].{0,200}?) (?:is|are|was) (the .{1,200})\.")
-_FRAMING = frozenset(
-    ["the", "here", "so", "therefore", "thus", "it", "in", "of", "is", "are", "a", "final", "correct", "correctly", "result", "answer", "list", "words", "order", "sorted", "alphabetical", "alphabetically", "sequence", "closing", "brackets", "parentheses", "remaining", "needed"]
+_FRAMING = re.compile(
+    "the|here|so|therefore|thus|it|in|of|is|are|a|final|correct(?:ly)?|result|answer|list|words|order|sorted"
+    "|alphabetical(?:ly)?|sequence|closing|brackets|parentheses|remaining|needed"
 )
 _REMARK = re.compile(r"(?:correct|right|helpful|clear|as follows|not .*)\.?")
 
@@ -80,10 +81,10 @@ def _of_sentence(sentence: str, question: str) -> str | None:
     """Without the words that only repeat the question, as in "The capital of Peru is Lima"."""
     stressed = bold_parts(sentence)
     text = plain(stressed[0] if len(stressed) == 1 else sentence)
-    known = _FRAMING | set(re.findall(r"\w+", question[-WINDOW:].casefold()))
+    known = set(re.findall(r"\w+", question[-WINDOW:].casefold()))
     for pattern, framing, answer in ((_LEAD_IN, 1, 2), (_ECHO, 2, 1), (_LEAD_IN, 1, 2)):
         parts = pattern.fullmatch(text)
-        if parts and known.issuperset(re.findall(r"\w+", parts[framing].casefold())):
+        if parts and all(map(_FRAMING.fullmatch, set(re.findall(r"\w+", parts[framing].casefold())) - known)):
             text = parts[answer]
     claim = without_reasons(text)
     # A reason follows a comma; a list may hold "because" as one of its words.

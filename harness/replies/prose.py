@@ -4,6 +4,7 @@ Replies are untrusted and may be megabytes long, so patterns that see a whole on
 """
 
 import re
+from itertools import pairwise
 
 WINDOW = 4000
 """Characters read of one stated answer, and of a reply's opening and ending."""
@@ -17,6 +18,7 @@ _SENTENCE_END = re.compile(
 _LATEX_TEXT = re.compile(r"\\(?:text|textbf|textit|texttt|mathrm|mathbf|mbox|boxed)\s?\{([^{}]{0,1000})\}")
 _MARKUP = re.compile(r"\*\*|`|(?<!\w)__?(?=[^\W_])|(?<=[^\W_])__?(?!\w)|\\[()\[\]]|\\(?:left|right|displaystyle)\b")
 _ITALICS = re.compile(r"(?<![\w*)])\*(?=\S)([^*\n]{1,200})(?<=\S)\*(?![\w(])")
+_DANGLING = re.compile(r"(?:[,:=(]| [-+*/]|\b(?:and|or|the|of|is|[Ss]o))$")
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
 _REASON = re.compile(
     r"[,;( ] ?(?:because|since|as (?:it|the|there|shown)|given that|but not|rather than)\b|[,;(] ?not\b"
@@ -44,13 +46,22 @@ def plain(text: str) -> str:
 
 def sentences(text: str) -> list[str]:
     ends = [0, *(end.end() for end in _SENTENCE_END.finditer(text)), len(text)]
-    parts = (text[start:end].strip() for start, end in zip(ends, ends[1:], strict=False))
+    parts = (text[start:end].strip() for start, end in pairwise(ends))
     return [part for part in parts if part.strip("*_`$\\")]
 
 
 def ends_a_sentence(text: str) -> bool:
     """Whether something follows its first sentence, which shows that the sentence was not cut short."""
     return _SENTENCE_END.search(text) is not None
+
+
+def breaks_off(reply: str) -> bool:
+    """Whether it plainly stops mid-thought or in a loop. Recorded replies seldom say that they were cut off."""
+    ending = reply.rstrip()[-400:]
+    last_line = ending.rpartition("\n")[2]
+    loops = len(ending) == 400 and ending.count(ending[-40:]) > 3
+    is_prose = len(ending) > 80 and re.search(r"\w", last_line) is not None
+    return loops or (is_prose and (last_line.count("(") > last_line.count(")") or bool(_DANGLING.search(last_line))))
 
 
 def without_reasons(sentence: str) -> str:

@@ -1,0 +1,112 @@
+"""One row of a user's file, and the limits on such files."""
+
+import gzip
+import math
+import re
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import UsageError
+
+MIB = 2**20
+MOST_FILE_BYTES = 512 * MIB
+MOST_ROW_CHARACTERS = 16 * MIB
+MOST_ROWS = 1_000_000
+MOST_NESTING = 32
+
+
+@dataclass(frozen=True)
+class Row:
+    path: Path
+    line: int  # where it starts, from 1
+    cells: Mapping[str, Any]  # by `column_key`
+    unit: str = "line"  # "row" where the file's lines do not tell rows apart
+    delimiter: str = ""
+
+    @property
+    def place(self) -> str:
+        return f"{self.unit} {self.line}"
+
+    def error(self, cause_and_fix: str) -> UsageError:
+        return UsageError(f"{self.path}, {self.place}: {cause_and_fix}.")
+
+    def has(self, column: str) -> bool:
+        return column_key(column) in self.cells
+
+    def text(self, column: str) -> str:
+        """A single value as text: 17 and 17.0 give "17", and an absent or null one gives ""."""
+        return self._text(column, self.cells.get(column_key(column)))
+
+    def texts(self, column: str) -> list[str]:
+        """A list of values, or a single one."""
+        value = self.cells.get(column_key(column))
+        return [self._text(column, item) for item in (value if isinstance(value, list) else [value])]
+
+    def _text(self, column: str, value: Any) -> str:
+        if isinstance(value, list | dict | bytes):
+            found = {list: "a list", dict: "an object", bytes: "binary data"}[type(value)]
+            raise self.error(f'"{column}" holds {found}; give one text or number')
+        if value is None or (isinstance(value, float) and math.isnan(value)):
+            return ""
+        if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+            return str(int(value))
+        return str(value).encode(errors="replace").decode().replace("\r\n", "\n")
+
+
+def column_key(name: str) -> str:
+    """Makes "Hidden Tests", "hiddenTests" and "hidden_tests" one column."""
+    return re.sub(r"[\s_\ufeff-]", "", name).casefold()
+
+
+def row_of(path: Path, line: int, pairs: Iterable[tuple[str, Any]], unit: str = "line", delimiter: str = "") -> Row:
+    cells: dict[str, Any] = {}
+    row = Row(path, line, cells, unit, delimiter)
+    for name, value in pairs:
+        key = column_key(name)
+        if key and cells.setdefault(key, value) is not value and cells[key] != value:
+            raise row.error(f'"{name[:40]}" is given twice, with different values; keep one')
+    return row
+
+
+def read_bytes(path: Path) -> bytes:
+    """Unzipped, if the name ends in .gz."""
+    try:
+        check_size(path, path.stat().st_size)
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            data = file.read(MOST_FILE_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise unreadable(path, error) from error
+    check_size(path, len(data))
+    return data
+
+
+def unreadable(path: Path, error: Exception) -> UsageError:
+    cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+    return UsageError(f"Cannot read {path} ({cause}); check the path and the file.")
+
+
+def check_size(path: Path, size: int) -> None:
+    if size > MOST_FILE_BYTES:
+        raise UsageError(f"{path} holds more than {MOST_FILE_BYTES // MIB} MiB; split it into smaller files.")
+
+
+def too_long(row: Row) -> UsageError:
+    return row.error(f"the row is longer than {MOST_ROW_CHARACTERS:,} characters; shorten or remove it")
+
+
+def too_deep(row: Row) -> UsageError:
+    return row.error(f"the row is nested more than {MOST_NESTING} levels deep; flatten it")
+
+
+def collected(path: Path, rows: Iterable[Row]) -> list[Row]:
+    found: list[Row] = []
+    for row in rows:
+        if len(found) == MOST_ROWS:
+            raise UsageError(f"{path} holds more than {MOST_ROWS:,} rows; split it into smaller files.")
+        found.append(row)
+    if not found:
+        raise UsageError(f"{path} holds no rows; add at least one.")
+    return found
