@@ -1,0 +1,96 @@
+"""Copies of runs that can be committed: verdicts, usage and provenance, with no text and no path of this machine."""
+
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import MISSING, asdict, fields, replace
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+from ..errors import UsageError
+from .reading import RUN, SAMPLES, find_runs, read_run, read_samples
+from .schema import Run, Sample
+from .writing import dump, replace_file
+
+# What is named here is kept and all else dropped, so a field added to the records cannot leak by default.
+SAMPLE_FIELDS = frozenset(
+    {"id", "sample", "task", "position", "status", "correct", "correct_strict", "stopped_by", "flag", "tags", "notes"}
+    | {"chosen", "charged_tokens", "executions", "reused_calls", "grading", "problem_digest", "sitting", "written"}
+)
+ATTEMPT_FIELDS = frozenset({"score", "accepted", "charged_tokens", "correct", "tags"})
+
+
+def export(results_dir: Path, to: Path) -> list[Path]:
+    """Returns the folders written. Runs that cannot be read are named on stderr and left out."""
+    folders = find_runs(results_dir)
+    if not folders:
+        raise UsageError(f"There are no runs in {results_dir}; make one, or point results_dir= at a folder of runs.")
+    if to.resolve().is_relative_to(results_dir.resolve()):
+        raise UsageError(f"{to} is inside {results_dir}, where every run would count twice; export to another folder.")
+    targets = {folder: to / folder.relative_to(results_dir) for folder in folders}
+    for target in targets.values():
+        if (target / RUN).exists() and not read_run(target).exported:
+            raise UsageError(f"{target} is a whole run, which an export would overwrite; export to another folder.")
+    written = []
+    for folder, target in targets.items():
+        try:
+            _export_run(folder, target)
+        except UsageError as error:
+            print(f"Skipped: {error}", file=sys.stderr)
+        except OSError as error:
+            raise UsageError(f"Cannot write {target} ({error.strerror}); give to= a folder you can write.") from None
+        else:
+            written.append(target)
+    if not written:
+        raise UsageError(f"No run in {results_dir} can be exported, for the reasons above.")
+    return written
+
+
+def _export_run(folder: Path, target: Path) -> None:
+    run = read_run(folder)
+    rows = [dump(_without_text(sample)) for sample in read_samples(folder)]  # first, so that damage writes nothing
+    target.mkdir(parents=True, exist_ok=True)
+    replace_file(target / SAMPLES, rows)
+    replace_file(target / RUN, [dump(_without_paths(replace(run, exported=True)), indent=1)])
+
+
+def _without_text(sample: Sample) -> dict[str, Any]:
+    return _changed(sample, SAMPLE_FIELDS) | {
+        "attempts": [{"solution": None} | _changed(attempt, ATTEMPT_FIELDS) for attempt in sample.attempts],
+        "usage": [_changed(replace(row, seconds=round(row.seconds, 4))) for row in sample.usage],
+        "latency": {part: round(seconds, 4) for part, seconds in _changed(sample.latency).items()},
+    }
+
+
+def _changed(record: Any, names: frozenset[str] | None = None) -> dict[str, Any]:
+    """The named fields, but for those that a reader fills in alike."""
+    kept = {}
+    for field in fields(record):
+        default = field.default if field.default_factory is MISSING else field.default_factory()
+        if (names is None or field.name in names) and getattr(record, field.name) != default:
+            kept[field.name] = getattr(record, field.name)
+    return kept
+
+
+def _without_paths(run: Run) -> Any:
+    """An absolute path keeps only its last part, also where a label or note quotes it."""
+    record = asdict(run)
+    for options in (record["config"], record["config"].get("bench", {})):
+        if "data_dir" in options:
+            options["data_dir"] = None
+    if "results_dir" in record["config"]:
+        record["config"]["results_dir"] = "results/runs"
+    text = dump(record)
+    for path in sorted(set(_absolute_paths(asdict(run))), key=len, reverse=True):
+        text = text.replace(json.dumps(path)[1:-1], json.dumps(PureWindowsPath(path).name)[1:-1])
+    return json.loads(text)
+
+
+def _absolute_paths(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _absolute_paths(item)
+    elif isinstance(value, str):
+        path = PurePosixPath(value) if value.startswith("/") else PureWindowsPath(value)
+        if path.is_absolute() and len(path.parts) > 2:  # replacing "/data" everywhere would also cut "org/dataset"
+            yield value

@@ -1,0 +1,101 @@
+"""Figures with a row for each method or task."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..entries import Entry, grouped
+from ..statistics import Estimate, compare, differences
+from ..tables.methods import by_python_only
+from .drawing import COLOURS, LIGHT_BLUE, ROW, Plot, canvas, label_rows, legend_below, name, points, whiskers, wrap
+
+MOST_TASKS = 60
+_BAR: dict[str, Any] = {"edgecolor": "0.15", "linewidth": 0.5, "error_kw": {"linewidth": 0.7, "capsize": 1.5}}
+
+
+def by_method(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
+    figure = _accuracy_bars(entries, [entry.method for entry in entries])
+    yield Plot(f"Accuracy on {where}", "Accuracy of each method, with its 95% interval.", entries, figure)
+
+
+def coc_variants(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
+    variants = [entry for entry in entries if entry.run.method == "coc"]
+    if len(variants) > 1:
+        figure = _accuracy_bars(variants, [_variant(entry) for entry in variants], "Chain of Code, by variant")
+        caption = "Accuracy of each way of executing the program, with its 95% interval."
+        yield Plot(f"Chain of Code variants on {where}", caption, variants, figure)
+
+
+def _variant(entry: Entry) -> str:
+    variant = str(entry.run.config.get("method", {}).get("variant", "coc"))
+    return " ".join([variant, *(word for word in entry.method.split()[1:] if not word.startswith("variant="))])
+
+
+def _accuracy_bars(entries: Sequence[Entry], names: Sequence[str], *about: str) -> Figure:
+    labels = [wrap(name(entry, entries, text), 24) for entry, text in zip(entries, names, strict=True)]
+    lines = max(label.count("\n") + 1 for label in labels)
+    figure, axes = canvas(entries, 0.5 + len(labels) * ROW * max(1.4, 0.9 * lines), *about)
+    estimates = [entry.accuracy for entry in entries]
+    bars = axes.barh(range(len(labels)), points(estimates), 0.65, xerr=whiskers(estimates), color=LIGHT_BLUE, **_BAR)
+    for bar, entry in zip(bars, entries, strict=True):
+        if entry.oracle:
+            bar.set(facecolor="white", hatch="////")
+    label_rows(axes, labels)
+    _accuracy_axis(axes, estimates, range(len(labels)), [f"{value:.1f}" for value in points(estimates)])
+    return figure
+
+
+def _accuracy_axis(axes: Axes, estimates: Sequence[Estimate], rows: Sequence[float], texts: Sequence[str]) -> None:
+    for estimate, row, text in zip(estimates, rows, texts, strict=True):
+        axes.annotate(text, (100 * estimate.high, row), (3, 0), textcoords="offset points", va="center", fontsize=6.5)
+    axes.set(xlabel="Accuracy (%)", xlim=(0, min(100, 125 * max(estimate.high for estimate in estimates))))
+
+
+def python_alone(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
+    splits = {entry: split for entry in entries if len(split := by_python_only(entry)) == 2}
+    if not splits:
+        return
+    shown = list(splits)
+    figure, axes = canvas(shown, 0.5 + 2.8 * ROW * len(shown))
+    handles, estimates, rows = [], [], []
+    for alone, shift, colour, hatch in ((True, -0.2, LIGHT_BLUE, ""), (False, 0.2, "white", "////")):
+        side = [split[alone] for split in splits.values()]
+        places = [row + shift for row in range(len(side))]
+        handles.append(axes.barh(places, points(side), 0.36, xerr=whiskers(side), color=colour, hatch=hatch, **_BAR))
+        estimates += side
+        rows += places
+    label_rows(axes, [wrap(name(entry, shown), 20) for entry in shown])
+    _accuracy_axis(axes, estimates, rows, [f"{100 * each.value:.1f} (n={each.n:,})" for each in estimates])
+    legend_below(figure, handles, ["Python alone sufficed", "It did not"])
+    caption = (
+        "Accuracy by whether Python alone ran the program, with 95% intervals. The groups hold different problems."
+    )
+    yield Plot(f"Whether Python alone sufficed on {where}", caption, shown, figure)
+
+
+def task_differences(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
+    for baseline, *others in grouped(entries, lambda entry: entry.oracle).values():
+        for entry in others:
+            changes = differences(entry.scores, baseline.scores)
+            tasks = {str(task): compare(rows, {str(task): 1}).difference for task, rows in changes.groupby(level=0)}
+            if 1 < len(tasks) <= MOST_TASKS:
+                caption = "Paired difference on each task's shared problems, with 95% intervals, not adjusted."
+                title = f"{entry.method} minus {baseline.method} on {where}"
+                yield Plot(title, caption, [entry, baseline], _difference_bars(entry, baseline, tasks))
+
+
+def _difference_bars(entry: Entry, baseline: Entry, tasks: dict[str, Estimate]) -> Figure:
+    pair = [entry, baseline]
+    ranked = sorted(tasks, key=lambda task: -tasks[task].value)
+    labels = [wrap(task.replace("_", " "), 40) for task in ranked]
+    height = 0.55 + 0.8 * ROW * len(labels) * max(label.count("\n") + 1 for label in labels)
+    figure, axes = canvas(pair, max(height, 1.1), f"{name(entry, pair)} minus {name(baseline, pair)}")
+    estimates = [tasks[task] for task in ranked]
+    colours = [LIGHT_BLUE if estimate.value >= 0 else COLOURS[4] for estimate in estimates]
+    axes.barh(range(len(ranked)), points(estimates), 0.7, xerr=whiskers(estimates), color=colours, **_BAR)
+    axes.axvline(0, color="black", linewidth=0.6)
+    label_rows(axes, labels, size=6)
+    axes.set_xlabel("Difference (points)")
+    return figure

@@ -1,0 +1,149 @@
+"""Figures of accuracy against what it took: tokens, time, attempts and problem size."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+
+from ..entries import Entry, grouped
+from ..statistics import problem_scores, shares
+from ..tables.costs import timed
+from .drawing import Plot, canvas, legend_below, name, points, series, whiskers
+
+HEIGHT = 2.2
+SAMPLERS = ("self_consistency", "best_of_n")
+EQUAL_BUDGET = "A line joins the runs of self-consistency or best-of-N: what plain sampling buys at equal cost."
+
+
+def against_tokens(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
+    means = {entry: entry.samples["charged_tokens"].mean(skipna=False) for entry in entries}
+    costs = {entry: float(mean) for entry, mean in means.items() if not pd.isna(mean) and mean > 0}
+    if len(costs) > 1:
+        caption = f"Accuracy, with 95% intervals, against the tokens that a budget counts. {EQUAL_BUDGET}"
+        if unknown := [entry.method for entry in entries if entry not in costs]:
+            caption += f" Left out for want of token counts: {', '.join(unknown)}."
+        figure = _against_cost(costs, "Mean charged tokens per sample")
+        yield Plot(f"Accuracy against tokens on {where}", caption, list(costs), figure)
+
+
+def against_time(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
+    setups: dict[str, dict[Entry, float]] = {}
+    reused: dict[str, list[str]] = {}
+    for entry in timed(entries):
+        for (hardware, concurrency), samples in entry.samples.groupby(["hardware", "concurrency"]):
+            setup = f"{hardware}, concurrency {concurrency}"
+            # Its accuracy is of all its samples, so a time from a few of them would not belong beside it.
+            if 2 * len(samples) > len(entry.samples) and samples["seconds"].mean() > 0:
+                setups.setdefault(setup, {})[entry] = samples["seconds"].mean()
+                reused.setdefault(setup, []).extend([entry.method] if samples["reused_calls"].any() else [])
+    for setup, costs in setups.items():
+        if len(costs) > 1:
+            caption = f"Accuracy, with 95% intervals, against time on {setup}. {EQUAL_BUDGET}"
+            if reused[setup]:
+                caption += f" Reused calls count at their first length in: {', '.join(reused[setup])}."
+            figure = _against_cost(costs, "Mean seconds per sample", setup)
+            yield Plot(f"Accuracy against time on {where}", caption, list(costs), figure)
+
+
+def _against_cost(costs: Mapping[Entry, float], axis: str, *about: str) -> Figure:
+    entries = list(costs)
+    figure, axes = canvas(entries, HEIGHT, *about)
+    handles, labels = [], []
+    for index, (family, group) in enumerate(grouped(entries, _family).items()):
+        group.sort(key=costs.__getitem__)
+        style = series(index) | ({} if len(group) > 1 else {"linestyle": "none"})
+        handles.append(_draw(axes, [costs[entry] for entry in group], group, style))
+        labels.append(name(group[0], entries) if len(group) == 1 else _with_counts(family, group, entries))
+    if max(costs.values()) > 8 * min(costs.values()):
+        _logarithmic(axes, max(costs.values()) / min(costs.values()))
+    else:
+        axes.set_xlim(0, 1.08 * max(costs.values()))
+    axes.set(xlabel=axis, ylabel="Accuracy (%)")
+    axes.grid()
+    legend_below(figure, handles, labels)
+    return figure
+
+
+def _family(entry: Entry) -> str:
+    """Runs of a sampler that differ only in how much they may draw form one line."""
+    if entry.run.method not in SAMPLERS:
+        return entry.method
+    return re.sub(r" (?:n|samples|attempts|budget)=\d+", "", entry.method)
+
+
+def against_attempts(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
+    searching = [entry for entry in entries if entry.samples["attempts"].max() > 1]
+    if not searching:
+        return
+    figure, axes = canvas(searching, HEIGHT)
+    handles = []
+    for index, entry in enumerate(searching):
+        needed = (entry.samples["chosen"] + 1).where(entry.samples["correct"]).astype(float)
+        counts = sorted({1, int(entry.samples["attempts"].max()), *needed.dropna().astype(int)})
+        parts = shares(entry.scores, entry.weights)
+        solved = [100 * parts @ problem_scores(entry.samples.assign(correct=needed <= count)) for count in counts]
+        handles += axes.plot(counts, solved, drawstyle="steps-post", markevery=[0, -1], **series(index))
+    most = max(entry.samples["attempts"].max() for entry in searching)
+    if most > 30:
+        _logarithmic(axes, most)
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel="Attempts", ylabel="Solved (%)")
+    axes.grid()
+    legend_below(figure, handles, [name(entry, searching) for entry in searching])
+    caption = "Share of problems whose kept attempt is correct and came within so many attempts."
+    yield Plot(f"Solved against attempts on {where}", caption, searching, figure)
+
+
+def against_size(entries: Sequence[Entry]) -> Iterator[Plot]:
+    sized = [entry for entry in entries if entry.run.bench == "fresh" and _size(entry)]
+    alike = grouped(sized, lambda entry: (entry.model, re.sub(r" (?:size=\d+|@\w+)", "", entry.bench), *entry.tasks))
+    for (model, bench, *tasks), shown in alike.items():
+        sizes = sorted({_size(entry) for entry in shown})
+        if len(sizes) == 1:
+            continue
+        figure, axes = canvas(shown, HEIGHT, "" if len(tasks) == len(shown[0].run.tasks) else ", ".join(tasks))
+        lines = grouped(sorted(shown, key=_size), lambda entry: entry.method)
+        # Shifted a little, so that intervals at one size do not hide each other.
+        shifts = 1.025 ** (np.arange(len(lines)) - (len(lines) - 1) / 2)
+        handles = [
+            _draw(axes, [_size(entry) * shift for entry in line], line, series(index))
+            for index, (line, shift) in enumerate(zip(lines.values(), shifts, strict=True))
+        ]
+        axes.set(xscale="log", xlabel="Problem size", ylabel="Accuracy (%)", ylim=(-3, 103))
+        axes.set_xticks(sizes, map(str, sizes))
+        axes.minorticks_off()
+        axes.grid()
+        legend_below(figure, handles, [_with_counts(method, line, shown) for method, line in lines.items()])
+        caption = "Accuracy at each problem size, with 95% intervals."
+        yield Plot(f"Accuracy against size on {bench}, {model}", caption, shown, figure)
+
+
+def _size(entry: Entry) -> int:
+    return int(entry.run.config.get("bench", {}).get("size") or 0)
+
+
+def _with_counts(text: str, line: Sequence[Entry], among: Sequence[Entry]) -> str:
+    counts = sorted({entry.accuracy.n for entry in line})
+    if len(counts) == 1:
+        return name(line[0], among, text)
+    return f"{text} ({counts[0]:,} to {counts[-1]:,} of {line[0].total:,})"
+
+
+def _draw(axes: Axes, places: Sequence[float], entries: Sequence[Entry], style: Mapping[str, str]) -> object:
+    estimates = [entry.accuracy for entry in entries]
+    axes.errorbar(places, points(estimates), whiskers(estimates), fmt="none", ecolor=style["color"], elinewidth=0.6)
+    (line,) = axes.plot(places, points(estimates), markerfacecolor="white" if entries[0].oracle else style["color"])
+    line.set(**style)
+    return line
+
+
+def _logarithmic(axes: Axes, span: float) -> None:
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if span < 50 else (1, 3) if span < 500 else (1,)))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())

@@ -1,0 +1,150 @@
+"""Run records as data frames. Samples are streamed and only their numbers kept, so traces never pile up."""
+
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..errors import UsageError
+from ..records.reading import find_runs, read_run, read_samples
+from ..records.schema import Run, Sample
+from ..selection import fair_ids
+
+TAG = "tag."
+TOKENS = ("prompt", "cached", "generated")
+_TYPES = {
+    "correct": "boolean",
+    "correct_strict": "boolean",
+    "chosen": "Int64",
+    "concurrency": "Int64",
+    "cost": "Float64",
+    **{f"{kind}_tokens": "Int64" for kind in (*TOKENS, "charged")},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedRun:
+    folder: Path
+    run: Run
+    samples: pd.DataFrame  # one row per sample
+    usage: pd.DataFrame  # one row per sample and purpose; an unknown count is NaN
+    details: str = ""  # its folder among the page's files
+
+    @property
+    def seed(self) -> Any:
+        return self.run.identity.get("seed")
+
+
+def load_runs(results_dir: Path | str, *, text: bool = False) -> pd.DataFrame:
+    """Every sample of every run under `results_dir`, one row each. docs/report.md lists the columns.
+
+    Rows where `fair` is true are those that the report counts. An unknown token count, or the verdict of an
+    infrastructure error, is `pd.NA`. `text=True` adds `question`, `reference`, `reply`, `answer`, `reason` and
+    `trace`. Runs that cannot be read are named on stderr and left out.
+    """
+    root = Path(results_dir)
+    frames = []
+    for folder in find_runs(root):
+        try:
+            loaded = load_run(folder, text=text)
+        except UsageError as error:
+            say(f"Skipped: {error}")
+            continue
+        run = loaded.run
+        about = {
+            "run": folder.relative_to(root).as_posix(),
+            **{part: label(run, part) for part in ("bench", "method", "model")},
+            "seed": loaded.seed,
+            "protocol": protocol(run),
+            "budget": budget(run),
+            "complete": run.complete,
+        }
+        frames.append(loaded.samples.assign(**about)[[*about, *loaded.samples.columns]])
+    if not frames:
+        raise UsageError(f"There are no readable samples in {root}; give the folder that holds the runs.")
+    return pd.concat(frames, ignore_index=True)
+
+
+def load_run(folder: Path, each: Callable[[Sample], None] | None = None, *, text: bool = False) -> LoadedRun:
+    """`each` sees every whole sample once, in the order of the rows."""
+    run = read_run(folder)
+    rows, usage, verdicts = [], [], []
+    for sample in read_samples(folder):
+        if each:
+            each(sample)
+        rows.append(_numbers(sample, run) | (_text(sample) if text else {}))
+        usage += [
+            (sample.id, sample.sample, row.purpose, row.scope, row.calls, row.prompt, row.cached, row.generated)
+            for row in sample.usage
+        ]
+        verdicts.append(Sample(**{name: getattr(sample, name) for name in _VERDICT}))
+    if not rows:
+        raise UsageError(f"{folder} holds no samples; run its command again to resume it.")
+    samples = pd.DataFrame(rows).astype(_TYPES)
+    samples["fair"] = samples["id"].isin(fair_ids(run, verdicts)) & samples["correct"].notna()
+    by_purpose = pd.DataFrame(usage, columns=["id", "sample", "purpose", "scope", "calls", *TOKENS])
+    return LoadedRun(folder, run, samples, by_purpose.astype(dict.fromkeys(TOKENS, float)))
+
+
+_VERDICT = ("id", "sample", "task", "position", "status", "correct")
+
+
+def _numbers(sample: Sample, run: Run) -> dict[str, Any]:
+    sitting = run.sittings.get(sample.sitting)
+    chosen = next((attempt for index, attempt in enumerate(sample.attempts) if index == sample.chosen), None)
+    return {
+        **{name: getattr(sample, name) for name in (*_VERDICT, "correct_strict", "stopped_by", "flag", "notes")},
+        "calls": sum(row.calls for row in sample.usage),
+        "reused_calls": sample.reused_calls,
+        "executions": sample.executions,
+        **{f"{kind}_tokens": _total(getattr(row, kind) for row in sample.usage) for kind in TOKENS},
+        "charged_tokens": sample.charged_tokens,
+        "cost": _total(row.cost for row in sample.usage) if sample.usage else None,
+        "seconds": sample.latency.total,
+        **{f"{part}_seconds": getattr(sample.latency, part) for part in ("model", "sandbox", "queued")},
+        "hardware": sitting.hardware if sitting else "unknown hardware",
+        "concurrency": sitting.concurrency if sitting else None,
+        "attempts": len(sample.attempts),
+        "guided_attempts": sum(bool(attempt.tags.get("guided")) for attempt in sample.attempts),
+        "chosen": sample.chosen,
+        "accepted": bool(chosen and (chosen.accepted or chosen.correct)),
+        "written": sample.written,
+        **{TAG + name: value for name, value in sample.tags.items()},
+    }
+
+
+def _text(sample: Sample) -> dict[str, Any]:
+    return {name: getattr(sample, name) for name in ("question", "reference", "reply", "answer", "reason", "trace")}
+
+
+def _total(counts: Iterable[float | None]) -> float | None:
+    total: float = 0
+    for count in counts:
+        if count is None:
+            return None
+        total += count
+    return total
+
+
+def label(run: Run, part: str) -> str:
+    return run.labels.get(part) or str(getattr(run, part))
+
+
+def protocol(run: Run) -> str:
+    return str(run.config.get("protocol", "visible"))
+
+
+def budget(run: Run) -> int | None:
+    tokens: int | None = (run.config.get("budget") or {}).get("tokens")
+    return tokens
+
+
+def back_end(run: Run) -> str:
+    return str(run.identity.get("model", {}).get("back end", ""))
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)

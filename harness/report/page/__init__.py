@@ -1,0 +1,71 @@
+"""index.html: the tables and figures, and a browser of samples that loads each part when it is looked at."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ..entries import Entry, grouped, method_name
+from ..loading import LoadedRun, label
+from ..tables import Table
+from ..tables.formats import file_names
+from .details import DetailWriter
+
+__all__ = ["DetailWriter", "SavedFigure", "write_page"]
+
+ASSETS = Path(__file__).parent / "assets"
+
+
+@dataclass(frozen=True)
+class SavedFigure:
+    name: str
+    title: str
+    caption: str
+
+
+def write_page(
+    report: Path,
+    runs: Sequence[LoadedRun],
+    entries: Sequence[Entry],
+    tables: Sequence[Table],
+    figures: Sequence[SavedFigure],
+    skipped: Sequence[str],
+) -> None:
+    for asset in (*ASSETS.glob("*.js"), *ASSETS.glob("*.css")):
+        shutil.copyfile(asset, report / "page" / asset.name)
+    owners = {run: entry for entry in entries for run in entry.runs}
+    ordered = [*owners, *(run for run in runs if run not in owners)]
+    listing = [_describe(run, owners.get(run), report.parent) for run in ordered]
+    (report / "page" / "runs.js").write_text(f"const RUNS = {json.dumps(listing)};\n", encoding="utf-8")
+    templates = Environment(
+        loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    page = templates.get_template("index.html").render(
+        sections=grouped(zip(tables, file_names(tables), strict=True), lambda named: named[0].section),
+        figures=figures,
+        skipped=skipped,
+    )
+    (report / "index.html").write_text(page, encoding="utf-8", errors="replace")
+
+
+def _describe(loaded: LoadedRun, entry: Entry | None, results_dir: Path) -> dict[str, Any]:
+    run = loaded.run
+    seed = f", seed {loaded.seed}" if not entry or len(entry.runs) > 1 else ""
+    return {
+        "key": loaded.details,
+        "bench": entry.bench if entry else label(run, "bench"),
+        "name": f"{entry.method if entry else method_name(run)} · {label(run, 'model')}{seed}",
+        "total": sum(run.tasks.values()),
+        "notes": entry.notes
+        if entry
+        else (*run.notes, "not in the tables: no stretch of the seeded order is finished"),
+        "folder": loaded.folder.relative_to(results_dir).as_posix(),
+        "provenance": json.dumps(
+            {"commit": run.commit, "grading": vars(run.grading), "versions": run.versions, "config": run.config},
+            indent=2,
+        ),
+    }

@@ -1,0 +1,33 @@
+"""Which tables a report holds, in order. One with no rows is left out."""
+
+from collections.abc import Sequence
+
+from ..contests import hold_contests
+from ..entries import Entry
+from . import accuracy, costs, methods, published
+from .formats import write_tables
+from .table import Table
+
+__all__ = ["Table", "build_tables", "write_tables"]
+
+
+def build_tables(entries: Sequence[Entry]) -> list[Table]:
+    contests = hold_contests(entries)
+    tables = [
+        *accuracy.overview(entries, contests),
+        accuracy.counts(entries),
+        accuracy.comparisons(contests),
+        accuracy.other_averages(entries),
+        accuracy.pass_rates(entries),
+        accuracy.outcomes(entries),
+        *accuracy.per_task(entries),
+        costs.tokens(entries),
+        costs.tokens_by_purpose(entries),
+        costs.latency(entries),
+        costs.throughput(entries),
+        methods.python_alone(entries),
+        methods.guidance(entries),
+        methods.tags(entries),
+        *published.beside_measured(entries),
+    ]
+    return [table for table in tables if table.rows]

@@ -1,0 +1,157 @@
+"""Accuracy: the headline, its parts, and whether the differences are real."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count, takewhile
+from statistics import stdev
+from typing import get_args
+
+from ...contracts.problems import Status
+from ..contests import Contest
+from ..entries import POOLED, Entry, grouped, method_order, natural
+from ..statistics import accuracy, pass_at_k, problem_scores, weighted_only
+from .table import Cell, Row, Table, about, number, p_value, percent, problems
+
+INTERVAL = "Percent, with its 95% interval and the number of problems."
+COLUMNS = 4  # of intervals; more than these cannot be read at the width of a page
+
+
+def overview(entries: Sequence[Entry], contests: Sequence[Contest]) -> Iterator[Table]:
+    best = {contest.best for contest in contests if not contest.entries[0].oracle}
+    parts: list[list[Entry]] = []
+    for family in grouped(entries, lambda entry: entry.bench.replace("_et", "", 1)).values():
+        if parts and len({entry.bench for entry in (*parts[-1], *family)}) <= COLUMNS:
+            parts[-1] += family
+        else:
+            parts.append(family)
+    caption = f"{INTERVAL} Bold beats every other method of its model and benchmark (paired, Holm-adjusted p < 0.05)."
+    for index, part in enumerate(parts):
+        ordered = sorted(part, key=lambda entry: (natural(entry.model), method_order(entry)))
+        benches = list(dict.fromkeys(entry.bench for entry in part))
+        rows, links = [], {}
+        for (model, method), group in grouped(ordered, lambda entry: (entry.model, entry.method)).items():
+            cells: dict[str, str | Cell] = {"Model": model, "Method": method}
+            cells |= dict.fromkeys(benches, Cell("–", {}))
+            for entry in group:
+                cells[entry.bench] = percent(entry.accuracy, count=entry.total, bold=entry in best)
+                links[len(rows), entry.bench] = entry
+            rows.append(Row(cells, tuple(group)))
+        yield Table(_numbered("Accuracy", index), "Accuracy", caption, rows, averaged=True, links=links)
+
+
+def counts(entries: Sequence[Entry]) -> Table:
+    rows = []
+    for entry in entries:
+        correct = int(entry.samples["correct"].sum())
+        cells = about(entry) | {"Accuracy": percent(entry.accuracy), "Problems": problems(entry)}
+        cells["Correct samples"] = Cell(
+            f"{correct:,} of {len(entry.samples):,}", {"": correct, " in all": len(entry.samples)}
+        )
+        if len(entry.by_seed) > 1:
+            spread, low, high = (100 * f(entry.by_seed) for f in (stdev, min, max))
+            cells["Seeds"] = number(len(entry.by_seed))
+            cells["SD over seeds"] = Cell(
+                f"{spread:.1f}", {"": spread, " lowest": low, " highest": high}, f"({low:.1f} to {high:.1f})"
+            )
+        rows.append(Row(cells, (entry,)))
+    caption = f"{INTERVAL} A problem's score is the mean of its samples, over all seeds."
+    return Table("Counts and seeds", "Accuracy", caption, rows, averaged=True)
+
+
+def comparisons(contests: Sequence[Contest]) -> Table:
+    rows = []
+    for match in (match for contest in contests for match in contest.matches):
+        paired, shared = match.paired, match.paired.difference.n
+        cells = about(match.entry) | {
+            "Against": match.against.method,
+            "Difference": percent(paired.difference, signed=True),
+            "Problems": Cell(
+                f"{shared:,}",
+                {"": shared, " of method": match.entry.accuracy.n, " of against": match.against.accuracy.n},
+                ""
+                if match.same_problems
+                else f"shared, of {match.entry.accuracy.n:,} and {match.against.accuracy.n:,}",
+            ),
+            "Better": number(paired.gains),
+            "Worse": number(paired.losses),
+            "p": p_value(paired.p),
+            "Adjusted p": p_value(match.adjusted_p),
+        }
+        rows.append(Row(cells, (match.entry, match.against)))
+    caption = (
+        "Points of accuracy on the problems that both methods ran, with the 95% interval of each pair alone. "
+        "p is from an exact paired test; Holm's adjustment covers all pairs of one benchmark and model."
+    )
+    return Table("Paired comparisons", "Accuracy", caption, rows, averaged=True)
+
+
+def other_averages(entries: Sequence[Entry]) -> Table:
+    rows = []
+    for entry in entries:
+        measures = [(name, entry.scores, weights) for name, weights in entry.run.averages.items()]
+        if measures:
+            measures.append((POOLED, entry.scores, entry.run.tasks))
+        if entry.samples["correct_strict"].notna().any():
+            # A sample with nothing to grade has no strict verdict, and is wrong by that rule too.
+            strict = problem_scores(entry.samples.fillna({"correct_strict": False}), "correct_strict")
+            measures.append((f"{entry.average[0]}, exact match", strict, entry.weights))
+        for name, scores, weights in measures:
+            if len(weighted_only(scores, weights)):
+                total = sum(size for task, size in entry.run.tasks.items() if weights.get(task))
+                cells = {"Measure": name, "Accuracy": percent(accuracy(scores, weights), count=total)}
+                rows.append(Row(about(entry) | cells, (entry,)))
+    caption = f"{INTERVAL} Each is renormalised over the tasks present. Exact match is the published scoring rule."
+    return Table("Other averages", "Accuracy", caption, rows)
+
+
+def pass_rates(entries: Sequence[Entry]) -> Table:
+    rows = []
+    for entry in entries:
+        tallies = entry.samples.groupby(["run", "task", "id"])["correct"].agg(["size", "sum"]).reset_index()
+        fewest = int(tallies["size"].min())
+        if fewest == 1:
+            continue
+        usual = takewhile(fewest.__ge__, (digit * 10**power for power in count() for digit in (1, 2, 5)))
+        for k in sorted({*usual, fewest}):
+            tallies["passed"] = pass_at_k(tallies["size"].to_numpy(float), tallies["sum"].to_numpy(float), k)
+            estimate = accuracy(problem_scores(tallies, "passed").round(12), entry.weights)
+            cells = {"k": number(k), "pass@k": percent(estimate), "Problems": problems(entry)}
+            rows.append(Row(about(entry) | cells, (entry,)))
+    caption = f"The chance that one of k samples is correct. {INTERVAL}"
+    return Table("Pass at k", "Accuracy", caption, rows, averaged=True)
+
+
+def outcomes(entries: Sequence[Entry]) -> Table:
+    rows = []
+    for entry in entries:
+        statuses = entry.samples["status"].value_counts().to_dict()
+        statuses["infrastructure"] = sum((run.samples["status"] == "infrastructure").sum() for run in entry.runs)
+        cells = about(entry) | {"Problems": problems(entry)}
+        cells |= {status.replace("_", " ").capitalize(): number(statuses.get(status, 0)) for status in get_args(Status)}
+        for limit in ("budget", "context"):
+            cells[f"Hit {limit}"] = number((entry.samples["stopped_by"] == limit).sum())
+        rows.append(Row(cells, (entry,)))
+    caption = "Samples by status. One that hit the token budget or the context limit also has a status."
+    return Table("Outcomes", "Accuracy", caption, rows)
+
+
+def per_task(entries: Sequence[Entry]) -> Iterator[Table]:
+    for (bench, model), group in grouped(entries, lambda entry: (entry.bench, entry.model)).items():
+        if len({task for entry in group for task in entry.tasks}) == 1:
+            continue
+        for index, start in enumerate(range(0, len(group), COLUMNS)):
+            part = group[start : start + COLUMNS]
+            by_task = {entry: dict(iter(entry.scores.groupby(level=0))) for entry in part}
+            rows, links = [], {}
+            for task in sorted({task for entry in part for task in entry.tasks}, key=natural):
+                cells: dict[str, str | Cell] = {"Task": task} | {entry.method: Cell("–", {}) for entry in part}
+                for entry in part:
+                    if (scores := by_task[entry].get(task)) is not None:
+                        total = entry.run.tasks.get(task, len(scores))
+                        cells[entry.method] = percent(accuracy(scores, {task: 1}), count=total)
+                        links[len(rows), entry.method] = entry
+                rows.append(Row(cells, tuple(part), task))
+            yield Table(_numbered(f"Tasks of {bench}, {model}", index), "Tasks", INTERVAL, rows, links=links)
+
+
+def _numbered(title: str, index: int) -> str:
+    return f"{title} (part {index + 1})" if index else title
