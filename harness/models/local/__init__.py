@@ -1,0 +1,5 @@
+"""The embedded engine: Transformers models with continuous batching and prefix reuse."""
+
+from .model import LocalModel
+
+__all__ = ["LocalModel"]

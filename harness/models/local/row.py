@@ -1,0 +1,60 @@
+"""One prompt of a running job, and the cache slots of its tokens."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .prefix_tree import Ints, PrefixTree
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Consecutive tokens of one row that go through the model in one step."""
+
+    tokens: list[int]
+    slots: Ints  # of the whole row, up to the last of these tokens
+    logits: int  # for how many of the last tokens
+
+
+class Row:
+    """The prompt's last token is always computed, for its logits. All before it is shared through the tree."""
+
+    def __init__(self, tree: PrefixTree, prompt: list[int], max_tokens: int) -> None:
+        self.tokens = list(prompt)
+        self.computed = 0
+        self._tree = tree
+        self._node, shared = tree.hold(np.array(prompt[:-1], np.int32))
+        self._shared = self._allocated = len(shared)
+        self._slots = np.concatenate([shared, np.empty(max_tokens, np.int32)])
+
+    @property
+    def prefilled(self) -> bool:
+        return self.computed >= self._shared
+
+    def claim(self, budget: int) -> int:
+        """Take on up to `budget` prompt tokens that no other row has computed, and say how many."""
+        if self.prefilled:
+            return 0
+        missing = np.flatnonzero(~self._tree.written[self._slots[: self._shared]])
+        start = int(missing[0]) if len(missing) else self._shared
+        self.computed = min(start + budget, self._shared)
+        # A layer writes all of a step's keys before it reads any, so later rows can use these at once.
+        self._tree.written[self._slots[start : self.computed]] = True
+        return self.computed - start
+
+    def piece(self, claimed: int, draft: list[int] | None) -> Piece:
+        """The claimed tokens and, unless `draft` is None, the newest token and the draft after it."""
+        decoding = [] if draft is None else [self.tokens[-1], *draft]
+        end = self.computed + len(decoding)
+        if end > self._allocated:
+            self._slots[self._allocated : end] = self._tree.allocate(end - self._allocated)
+            self._allocated = end
+        return Piece(self.tokens[self.computed - claimed : self.computed] + decoding, self._slots[:end], len(decoding))
+
+    def extend(self, chosen: list[int]) -> None:
+        self.tokens += chosen
+        self.computed = len(self.tokens) - 1
+
+    def release(self) -> None:
+        own = np.array(self.tokens[self._shared : self.computed], np.int32)
+        self._tree.release(self._node, own, self._slots[self._shared : self._allocated])
