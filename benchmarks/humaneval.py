@@ -14,7 +14,7 @@ _DIGEST = "7863ab7cf194173421687f2fc361de11f91373898383f562ab0e1ed401435f19"
 _ET_DIGEST = "7873afe50d9dd295170069c3b3b4feca3744fd93f1673f4f7316a1a709200f92"
 
 # Docstring examples that the reference solution fails, by their positions. A method is not shown them as tests.
-WRONG_EXAMPLES: dict[str, tuple[int, ...]] = {}
+WRONG_EXAMPLES = {"HumanEval/47": (1,), "HumanEval/116": (0, 1, 2), "HumanEval/130": (0, 1), "HumanEval/148": (1,)}
 ET_FLAGS = {
     **{f"HumanEval/{number}": "test uses an undefined variable" for number in (38, 44, 50, 53, 151)},
     "HumanEval/2": "test compares floats exactly",

@@ -85,7 +85,7 @@ async def _run_function(problem: Problem, program: str, tally: _Tally, sandbox: 
         _guest("judge", "solution", "link", "values", "batches"),
         limits=Limits(seconds=seconds + SLICE_SECONDS),
         callbacks={"report": tally.report},
-        preload=("ctypes", *problem.preload),
+        preload=problem.preload,
     ) as session:
         # The program's process is forked here, before any test has entered the sandbox.
         loaded = await session.call("load", program)
