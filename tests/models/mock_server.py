@@ -78,6 +78,7 @@ class MockServer:
         fault_rate: float = 0.0,  # the share of replies that are a 429, a 500 or a dropped connection
         seed: int = 0,
         name: str = "mock",
+        owner: str = "mock",  # as the list of models shows it
         key: str | None = None,
         port: int = 0,
     ) -> None:
@@ -86,7 +87,7 @@ class MockServer:
         else:
             replies = list(script)
             self.script = lambda _: replies.pop(0)
-        self.latency, self.fault_rate, self.name, self.key = latency, fault_rate, name, key
+        self.latency, self.fault_rate, self.name, self.owner, self.key = latency, fault_rate, name, owner, key
         self.requests: list[Body] = []
         self.faults = self.in_flight = self.most_in_flight = 0
         self._random = random.Random(seed)
@@ -107,7 +108,7 @@ class MockServer:
         if self.key is not None and authorization != f"Bearer {self.key}":
             return refusal(401, f"Incorrect API key provided: {authorization.removeprefix('Bearer ')}.")
         if path == "/v1/models":
-            return Raw(200, {"object": "list", "data": [{"id": self.name, "object": "model"}]})
+            return Raw(200, {"object": "list", "data": [{"id": self.name, "owned_by": self.owner}]})
         if path not in ("/v1/chat/completions", "/v1/completions"):
             return refusal(404, "Not found.")
         if body["model"] != self.name:

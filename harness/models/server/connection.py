@@ -17,7 +17,7 @@ _DISPENSABLE = (
     *("stop", "logit_bias", "seed", "presence_penalty", "frequency_penalty", "return_tokens_as_token_ids"),
     *NEUTRAL_EXTENSIONS,
 )
-_TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum model length|(prompt|input) is too long", re.I)
+_TOO_LONG = re.compile(r"context[ _](length|size|window)|max(imum)?[ _]model[ _]len|(prompt|input) is too long", re.I)
 _LONGEST_COMPLAINT = 300
 
 

@@ -164,7 +164,9 @@ class ServerModel:
 
     def _prompt(self, request: Request) -> ServerPrompt:
         if self.api == "chat":
-            return as_messages(request, self._template, self.prefill)
+            # llama.cpp repeats a prefill, and vLLM never does: there the model itself would have.
+            may_echo = self._facts.get("served by") != "vllm"
+            return as_messages(request, self._template, self.prefill, may_echo)
         return as_ids(request, self._template) if self._template else as_text(request)
 
     async def _ask(self, request: Request, fields: Mapping[str, Any], limit: int, **more: Any) -> Answer:

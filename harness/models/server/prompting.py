@@ -20,6 +20,7 @@ class ServerPrompt:
     prefill_ids: list[int] | None = None
     logit_bias: dict[int, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    may_echo: bool = False  # the server may repeat the prefill before its own text
 
 
 def load_template(name: str, chat: Chat, thinking: bool) -> Template:
@@ -34,17 +35,16 @@ def load_template(name: str, chat: Chat, thinking: bool) -> Template:
     return Template(tokenizer, sys.maxsize, chat=chat, thinking=thinking)  # the server judges the length
 
 
-def as_messages(request: Request, template: Template | None, continues: bool) -> ServerPrompt:
+def as_messages(request: Request, template: Template | None, continues: bool, may_echo: bool) -> ServerPrompt:
     messages = [{"role": message.role, "content": _encodable(message.content)} for message in request.messages]
     fields: dict[str, Any] = {"messages": messages}
     prefill = request.prefill if continues else ""
     if prefill:
         messages.append({"role": "assistant", "content": _encodable(prefill)})
-        # llama.cpp repeats the prefill in its reply, and `echo` makes vLLM do the same.
-        fields |= {"continue_final_message": True, "add_generation_prompt": False, "echo": True}
+        fields |= {"continue_final_message": True, "add_generation_prompt": False}
     stops = request.stop + (request.prefill_stop if prefill else ())
     bias = template.prompt(request).logit_bias if template and request.logit_bias else {}
-    return ServerPrompt(fields, prefill, tuple(filter(None, stops)), logit_bias=bias)
+    return ServerPrompt(fields, prefill, tuple(filter(None, stops)), logit_bias=bias, may_echo=may_echo)
 
 
 def as_text(request: Request) -> ServerPrompt:

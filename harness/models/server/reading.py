@@ -19,7 +19,7 @@ def read_reply(
     """Without usage. `template` is the one that made the prompt's ids, if any."""
     choice = answer.choice
     reasoning, text = choice.reasoning.strip(), choice.content or ""
-    if "echo" in prompt.fields:
+    if prompt.may_echo:
         text = text.removeprefix(prompt.prefill)
     if reasoning:
         text = text.lstrip("\n")

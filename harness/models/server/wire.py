@@ -10,6 +10,7 @@ NEUTRAL_EXTENSIONS = {"top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0, "rep
 """Outside OpenAI's protocol, but vLLM and llama.cpp would otherwise take them from the model's defaults."""
 
 _ID_PREFIX = "token_id:"
+_PART_OF_A_CHARACTER = "\ufffd"  # servers spell one as "", which would look like the end of the text
 _FAILED = ("abort", "error", "insufficient_system_resource")
 
 
@@ -30,8 +31,12 @@ class Token:
 class _Scored(BaseModel):
     token: str
     id: int | None = None
+    bytes: list[int] | None = None
     logprob: float | None = None
     top_logprobs: list["_Scored"] = []
+
+    def parsed(self) -> Token:
+        return Token.parse(_PART_OF_A_CHARACTER if self.bytes and not self.token else self.token, self.id)
 
 
 class _Logprobs(BaseModel):
@@ -76,7 +81,7 @@ class Choice(BaseModel):
     def tokens(self) -> list[Token]:
         logprobs = self.logprobs or _Logprobs()
         if logprobs.content:
-            return [Token.parse(scored.token, scored.id) for scored in logprobs.content]
+            return [scored.parsed() for scored in logprobs.content]
         return [Token.parse(spelling) for spelling in logprobs.tokens or ()]
 
     @property
@@ -85,9 +90,10 @@ class Choice(BaseModel):
         logprobs = self.logprobs or _Logprobs()
         if logprobs.content:
             top = logprobs.content[0].top_logprobs
-            return {Token.parse(one.token, one.id): one.logprob for one in top if one.logprob is not None}
+            return {one.parsed(): one.logprob for one in top if one.logprob is not None}
         first = logprobs.top_logprobs[0] if logprobs.top_logprobs else None
-        return {Token.parse(spelling): logprob for spelling, logprob in (first or {}).items()}
+        blank = "" if self.finish_reason == "stop" else _PART_OF_A_CHARACTER
+        return {Token.parse(spelling or blank): logprob for spelling, logprob in (first or {}).items()}
 
 
 class Counts(BaseModel):

@@ -1,0 +1,5 @@
+"""vLLM without a server. Only the model's own process imports it."""
+
+from .model import VllmModel
+
+__all__ = ["VllmModel"]
