@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from harness.contracts.problems import Case, Problem
 from harness.contracts.sandbox import Guest, Limits, Outcome, Sandbox
+from harness.errors import InfrastructureError
 
 from .results import CaseResult, CaseStatus
 
@@ -81,43 +82,38 @@ class _Tally:
 
 
 async def _run_function(problem: Problem, program: str, tally: _Tally, sandbox: Sandbox, seconds: float) -> None:
-    async with sandbox.session(
-        _guest("judge", "solution", "link", "values", "batches"),
-        limits=Limits(seconds=seconds + SLICE_SECONDS),
-        callbacks={"report": tally.report},
-        preload=problem.preload,
-    ) as session:
-        # The program's process is forked here, before any test has entered the sandbox.
-        loaded = await session.call("load", program)
-        if loaded.status != "returned" or loaded.value is not None:
-            status, error = ("crashed", str(loaded.value)) if loaded.status == "returned" else _ending(loaded, seconds)
-            for _ in tally.cases:
-                tally.add_failure(status, error)
-            return
-        tests = {
-            "sources": [case.source for case in tally.cases],
-            "entry_point": problem.entry_point,
-            "starter": problem.starter,
-            "setup": problem.test_setup,
-            "stop_at_failure": tally.stop_at_failure,
-        }
-        outcome = await session.call("begin", tests, SLICE_SECONDS)
-        while await _take(outcome, tally, seconds):
-            outcome = await session.call("proceed")
+    tests = {
+        "sources": [case.source for case in tally.cases],
+        "entry_point": problem.entry_point,
+        "starter": problem.starter,
+        "setup": problem.test_setup,
+        "stop_at_failure": tally.stop_at_failure,
+    }
+    guest = _guest("judge", "solution", "link", "values", "batches")
+    await _run_batches(guest, [tests], problem, program, tally, sandbox, seconds)
 
 
 async def _run_stdio(problem: Problem, program: str, tally: _Tally, sandbox: Sandbox, seconds: float) -> None:
-    output_bytes = MIN_OUTPUT_BYTES * (
-        1 + max(2 * len(case.expected or "") for case in tally.cases) // MIN_OUTPUT_BYTES
-    )
-    async with sandbox.session(
-        _guest("stdio", "batches"),
-        limits=Limits(seconds=seconds + SLICE_SECONDS),
-        callbacks={"report": tally.report},
-        preload=problem.preload,
-    ) as session:
-        inputs = [case.stdin for case in tally.cases]
-        outcome = await session.call("begin", program, inputs, output_bytes, SLICE_SECONDS)
+    longest = max(len(case.expected or "") for case in tally.cases)
+    output_bytes = MIN_OUTPUT_BYTES * (1 + 2 * longest // MIN_OUTPUT_BYTES)
+    inputs = [case.stdin for case in tally.cases]
+    await _run_batches(_guest("stdio", "batches"), [inputs, output_bytes], problem, program, tally, sandbox, seconds)
+
+
+async def _run_batches(
+    guest: Guest, tests: list[Any], problem: Problem, program: str, tally: _Tally, sandbox: Sandbox, seconds: float
+) -> None:
+    limits, callbacks = Limits(seconds=seconds + SLICE_SECONDS), {"report": tally.report}
+    async with sandbox.session(guest, limits=limits, callbacks=callbacks, preload=problem.preload) as session:
+        # A function's process is forked here, before any test has entered the sandbox.
+        loaded = await session.call("load", program)
+        if loaded.status == "raised":
+            raise InfrastructureError(f"The test runner could not start in the sandbox ({loaded.error}).")
+        if loaded.status != "returned" or loaded.value is not None:
+            for _ in tally.cases:
+                tally.add_failure(*_ending(loaded, seconds))
+            return
+        outcome = await session.call("begin", *tests, SLICE_SECONDS)
         while await _take(outcome, tally, seconds):
             outcome = await session.call("proceed")
 
@@ -147,7 +143,7 @@ async def _take(outcome: Outcome, tally: _Tally, seconds: float) -> bool:
 def _ending(outcome: Outcome, seconds: float) -> tuple[CaseStatus, str]:
     if outcome.status == "timeout":
         return "timeout", f"No result within {seconds:g} s."
-    return "crashed", outcome.error
+    return "crashed", outcome.error or str(outcome.value)
 
 
 def _as_judged(case: Case, row: Row) -> CaseResult:

@@ -16,11 +16,12 @@ from typing import Any
 
 from . import solution
 from .batches import Batches, Host, Row, close_descriptors_except, describe, describe_exit, is_ready_soon, printable
-from .link import OPERATIONS, BrokenLinkError, Link, Remote
+from .link import OPERATIONS, BrokenLinkError, Link
 
 PR_SET_DUMPABLE = 4
 SHOWN_CHARACTERS = 1000
 TESTS_MODULE = "tests"
+_LIBC = ctypes.CDLL(None)
 
 
 def _open_attribute(operation: Callable[..., Any]) -> Callable[..., Any]:
@@ -94,10 +95,12 @@ class _Program(Link):
 class _Names(dict[str, Any]):
     """The tests' builtins. Only a name that they lack is sought in the program."""
 
+    source = ""
+
     def __missing__(self, name: str) -> Any:
         value = _lookup(name)
         # Some tests count on the program's imports. They get the real thing, whatever the program bound.
-        if name in sys.stdlib_module_names and type(value) is Remote and value._class_name != "function":
+        if name in sys.stdlib_module_names and f"{name}." in self.source:
             return import_module(name)
         if name in collections.__all__:
             return getattr(collections, name)
@@ -111,7 +114,9 @@ def load(host: Host, program: str) -> str | None:
     """Start the program. Returns the error if it cannot start."""
     global _program
     # Closes this process's memory and descriptors to the child, which has the same user.
-    ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
+    if sys.platform == "linux":
+        _LIBC.prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # so that the program cannot make this call raise
     warnings.simplefilter("ignore")
     _program = _Program(program)
     # The program can write here, and must not supply a module that a test imports.
@@ -140,6 +145,7 @@ def _run_all(sources: list[str], entry_point: str, starter: str, setup: str, sto
         names.update(_helpers(starter, given))
     for source in sources:
         _program.printed = _program.returned = ""
+        names.source = setup + source
         status, error = _run(source, setup, entry_point, dict(given))
         if _program.broken:
             yield "crashed", "", _program.end(), printable(_program.printed)

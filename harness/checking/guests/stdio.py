@@ -7,23 +7,39 @@ import random
 import resource
 import signal
 import sys
+import tempfile
 import threading
 import types
 import warnings
-from collections.abc import Iterator
 from contextlib import suppress
 
 from .batches import Batches, Host, Row, close_descriptors_except, describe, describe_exit, is_ready_soon, printable
 
 _batches: Batches
+_code: types.CodeType
+_stdin: int
+_stdout: int
 
 
-def begin(
-    host: Host, program: str, inputs: list[str], output_bytes: int, slice_seconds: float
-) -> tuple[list[Row], bool]:
-    global _batches
+def load(host: Host, program: str) -> str | None:
+    """Compile the program. Returns the error if it has one."""
+    global _code, _stdin, _stdout
     warnings.simplefilter("ignore")
-    _batches = Batches(_run_all(program, inputs, output_bytes), slice_seconds)
+    try:
+        tree = ast.parse(program, "solution.py")
+        if _forgets_to_call_solve(tree):
+            tree.body += ast.parse("solve()").body
+        _code = compile(tree, "solution.py", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return printable(describe(error))
+    _import_ahead(tree)
+    _stdin, _stdout = _unnamed_file(), _unnamed_file()
+    return None
+
+
+def begin(host: Host, inputs: list[str], output_bytes: int, slice_seconds: float) -> tuple[list[Row], bool]:
+    global _batches
+    _batches = Batches((_run(text, output_bytes) for text in inputs), slice_seconds)
     return proceed(host)
 
 
@@ -31,18 +47,15 @@ def proceed(host: Host) -> tuple[list[Row], bool]:
     return _batches.next(host)
 
 
-def _run_all(program: str, inputs: list[str], output_bytes: int) -> Iterator[Row]:
-    try:
-        tree = ast.parse(program, "solution.py")
-        if _forgets_to_call_solve(tree):
-            tree.body += ast.parse("solve()").body
-        code = compile(tree, "solution.py", "exec", dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        yield from [("crashed", "", printable(describe(error)), "")] * len(inputs)
-        return
-    _import_ahead(tree)
-    for text in inputs:
-        yield _run(code, text, output_bytes)
+def _unnamed_file() -> int:
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
+
+
+def _fill(descriptor: int, content: bytes) -> None:
+    os.ftruncate(descriptor, 0)
+    os.pwrite(descriptor, content, 0)
+    os.lseek(descriptor, 0, os.SEEK_SET)
 
 
 def _forgets_to_call_solve(tree: ast.Module) -> bool:
@@ -67,20 +80,20 @@ def _import_ahead(tree: ast.Module) -> None:
                     __import__(name)
 
 
-def _run(code: types.CodeType, text: str, output_bytes: int) -> Row:
-    stdin, stdout = os.memfd_create("stdin"), os.memfd_create("stdout")
-    os.pwrite(stdin, text.encode(errors="replace"), 0)
+def _run(text: str, output_bytes: int) -> Row:
+    _fill(_stdin, text.encode(errors="replace"))
+    _fill(_stdout, b"")
     errors, their_errors = os.pipe()
     random_state = random.getstate()  # forking would seed it afresh
     pid = os.fork()
     if pid == 0:
         try:
-            os.dup2(stdin, 0)
-            os.dup2(stdout, 1)
+            os.dup2(_stdin, 0)
+            os.dup2(_stdout, 1)
             close_descriptors_except(their_errors)
             random.setstate(random_state)
             resource.setrlimit(resource.RLIMIT_FSIZE, (output_bytes, output_bytes))
-            os._exit(_run_as_main(code, their_errors))
+            os._exit(_run_as_main(_code, their_errors))
         finally:
             os._exit(1)
     os.close(their_errors)
@@ -91,9 +104,8 @@ def _run(code: types.CodeType, text: str, output_bytes: int) -> Row:
     error = b""
     with suppress(BlockingIOError):
         error = os.read(errors, 8192)
-    output = os.pread(stdout, min(os.fstat(stdout).st_size, output_bytes), 0)
-    for descriptor in (stdin, stdout, errors):
-        os.close(descriptor)
+    output = os.pread(_stdout, min(os.fstat(_stdout).st_size, output_bytes), 0)
+    os.close(errors)
     if len(output) == output_bytes:
         return "failed", output[:1000].decode(errors="replace"), "The program printed far too much.", ""
     if wait_status:
