@@ -40,6 +40,7 @@ class Engine:
     async def start(self) -> Mapping[str, str]:
         os.environ.update(_ENVIRONMENT | dict(os.environ))
         import vllm
+        from huggingface_hub import try_to_load_from_cache
         from transformers import AutoTokenizer
         from vllm.platforms import current_platform
         from vllm.v1.engine.async_llm import AsyncLLM
@@ -70,12 +71,15 @@ class Engine:
             end_ids=ends if isinstance(ends, list) else [ends],
         )
         device = "CPU" if current_platform.is_cpu() else current_platform.get_device_name()
-        return {
+        facts = {
             "hardware": f"{self._arguments['tensor_parallel_size']} × {device}",
             "dtype": str(config.dtype).removeprefix("torch."),
-            "revision": getattr(config.hf_config, "_commit_hash", None) or "unknown",
             "vllm": vllm.__version__,
         }
+        if not Path(name).is_dir():
+            snapshot = try_to_load_from_cache(name, "config.json", revision=self._arguments["revision"])
+            facts["revision"] = Path(snapshot).parent.name if isinstance(snapshot, str) else "unknown"
+        return facts
 
     async def generate(self, request: Request) -> Reply:
         if guidance := request.guidance:
