@@ -1,0 +1,96 @@
+"""Runs a function, a script or a snippet under the recorder."""
+
+import ast
+import re
+import sys
+import types
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from .recording import FILENAME, Recorder
+from .showing import describe, show
+
+
+def trace(host: Callable[..., Any], job: dict[str, str], options: dict[str, int]) -> None:
+    warnings.simplefilter("ignore")
+    recorder = Recorder(**options)
+    try:
+        result = {"function": _function, "stdio": _script, "snippet": _snippet}[job["kind"]](job, recorder)
+    except BaseException as error:
+        recorder.end("raised", describe(error, recorder.width))
+    else:
+        recorder.end("returned", result)
+
+
+def _function(job: dict[str, str], recorder: Recorder) -> str:
+    # Not __main__, so that a demonstration at the end of the program stays out of the way.
+    namespace = _module("solution")
+    exec(_compiled(job["program"]), namespace)
+    if job["entry_point"] in namespace:
+        namespace.setdefault("candidate", namespace[job["entry_point"]])
+    exec(job["setup"], namespace)
+    test = ast.parse(job["source"])
+    if not job["call"]:
+        code = compile(ast.fix_missing_locations(_WithoutAssertions().visit(test)), "test.py", "exec")
+        with recorder:
+            exec(code, namespace)
+        return ""
+    test.body = [statement for statement in test.body if not isinstance(statement, ast.Assert)]
+    exec(compile(test, "test.py", "exec"), namespace)
+    with recorder:
+        value = eval(job["call"], namespace)
+    return show(value, recorder.width)
+
+
+def _script(job: dict[str, str], recorder: Recorder) -> str:
+    tree = ast.parse(job["program"], FILENAME)
+    namespace = _module("__main__")
+    sys.argv = [FILENAME]
+    try:
+        if _leaves_solve_uncalled(tree):
+            exec(_compiled(tree), namespace)
+            with recorder:
+                namespace["solve"]()
+        else:
+            with recorder:
+                exec(_compiled(tree), namespace)
+    except SystemExit as request:
+        if request.code:
+            raise
+    return ""
+
+
+def _snippet(job: dict[str, str], recorder: Recorder) -> str:
+    program = job["program"]
+    first = job["source"].partition("[insert]")[0].count("\n") + 1
+    recorder.lines = range(first, first + program.rstrip().count("\n") + 1)
+    recorder.names = frozenset(re.findall(r"\w+", program))
+    code = _compiled(job["source"].replace("[insert]", program))
+    with recorder:
+        exec(code, {})
+    return ""
+
+
+def _leaves_solve_uncalled(tree: ast.Module) -> bool:
+    """The grader calls such a `solve()` itself."""
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef) and node.name == "solve":
+            needs_arguments = len(node.args.posonlyargs + node.args.args) > len(node.args.defaults)
+            rest = (part for other in tree.body if other is not node for part in ast.walk(other))
+            return not needs_arguments and not any(isinstance(part, ast.Name) and part.id == "solve" for part in rest)
+    return False
+
+
+class _WithoutAssertions(ast.NodeTransformer):
+    def visit_Assert(self, node: ast.Assert) -> ast.Expr:
+        return ast.Expr(node.test)
+
+
+def _module(name: str) -> dict[str, Any]:
+    module = sys.modules[name] = types.ModuleType(name)
+    return vars(module)
+
+
+def _compiled(program: str | ast.Module) -> types.CodeType:
+    return compile(program, FILENAME, "exec", dont_inherit=True)
