@@ -34,9 +34,8 @@ def score(arguments: list[str]) -> int:
     if not any(argument.startswith(("bench=", "experiment=")) for argument in arguments):
         raise UsageError("score needs to know which benchmark the outputs answer; add bench=NAME.")
     for config in configs:
-        name = str(config.pop("name") or _path(config, "outputs").stem)
-        config["names"]["model"] = config["labels"]["model"] = name
-        config["model"] = {}
+        config["names"]["model"] = str(config.pop("name") or _path(config, "outputs").stem)
+        config["model"], config["changes"]["model"] = {}, {}
     return run_all(plan_all(configs), ["score", *arguments]) if configs else DONE
 
 

@@ -47,41 +47,29 @@ def run_hydra(config_name: str, arguments: list[str], task: Callable[[DictConfig
         raise UsageError(_explained(error)) from error
     finally:
         GlobalHydra.instance().clear()
-        _preset.cache_clear()
+        _presets.cache_clear()
 
 
 def resolved(config: DictConfig) -> Config:
-    """The configuration as plain data, with the names of the presets that it came from."""
+    """The configuration as plain data, with the presets that it came from and how it differs from them."""
     fields = cast(Config, OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
     choices = {key: str(choice) for key, choice in HydraConfig.get().runtime.choices.items() if choice}
-    places = {"bench": "bench", "method": "method", "model": "model"}
-    places |= {"base": key for key in choices if key.endswith("@bench.base")}
-    names, labels = {}, {}
-    for group, key in places.items():
-        # "coc/python" is coc with an option set, and so shares its runs with method.variant=python.
-        names[group] = choices[key].partition("/")[0]
-        options = fields["bench"]["base"] if group == "base" else fields[group]
-        root = key.partition("@")[0]
-        inner = {key: choice for key, choice in choices.items() if f"@{group}." in key and group == "method"}
-        preset = _preset(root, (f"{root}={names[group]}", *(f"{key}={choice}" for key, choice in inner.items())))
-        changes = dict(_changes(options, preset))
-        changes |= dict(_changes(options["base"], preset["base"])) if "base" in options else {}
-        if group == "model" and "name" in changes:
-            names[group] = changes.pop("name")
-        parts = [f"{key.rpartition('.')[2]}={choice}" for key, choice in inner.items()]
-        labels[group] = " ".join([names[group], *parts, *(f"{key}={value}" for key, value in changes.items())])
-    labels["method"] += "".join(
-        [
-            f" budget={fields['budget']['tokens']}" * bool(fields["budget"]["tokens"]),
-            " (oracle)" * (fields["protocol"] == "oracle"),
-        ]
-    )
-    return fields | {"names": names, "labels": labels}
+    # "coc/python" is coc with an option set, and so shares its runs with method.variant=python.
+    names = {group: choices[group].partition("/")[0] for group in ("bench", "method", "model")}
+    nested = {key: choice for key, choice in choices.items() if "@method." in key}
+    preset = _presets(tuple(f"{key}={choice}" for key, choice in (names | nested).items()))
+    changes = {group: dict(_changes(fields[group], preset[group])) for group in names}
+    changes["method"] = {key.rpartition(".")[2]: choice for key, choice in nested.items()} | changes["method"]
+    names["model"] = changes["model"].pop("name", names["model"])
+    if "base" in fields["bench"]:
+        names["base"] = next(choice for key, choice in choices.items() if key.endswith("@bench.base"))
+        changes["base"] = dict(_changes(fields["bench"]["base"], preset["bench"]["base"]))
+    return fields | {"names": names, "changes": changes}
 
 
 @cache
-def _preset(group: str, overrides: tuple[str, ...]) -> Config:
-    return cast(Config, OmegaConf.to_container(hydra.compose("config", list(overrides))[group], resolve=True))
+def _presets(choices: tuple[str, ...]) -> Config:
+    return cast(Config, OmegaConf.to_container(hydra.compose("config", list(choices)), resolve=True))
 
 
 def _changes(options: Mapping[str, Any], preset: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -54,9 +54,10 @@ def _sandbox(launcher: Launcher) -> str:
 
 
 def _device() -> str:
-    from ..models.local.hardware import describe_default
+    from ..models.local.hardware import choose_device, choose_dtype, describe
 
-    return describe_default()
+    device = choose_device("auto")
+    return f"{describe(device)}, {str(choose_dtype('auto', device)).removeprefix('torch.')}"
 
 
 def _installed(package: str, fix: str) -> str:

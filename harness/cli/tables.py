@@ -36,7 +36,10 @@ class Result:
 
 def say(text: str | Table) -> None:
     console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200)
-    console.print(_printable(text) if isinstance(text, str) else text, soft_wrap=isinstance(text, str))
+    if isinstance(text, str):
+        console.print(_printable(text), soft_wrap=True)
+    else:
+        console.print("", text, sep="")
 
 
 def show_run(result: Result) -> None:
@@ -51,6 +54,7 @@ def show_run(result: Result) -> None:
         if not result.run.config.get("outputs"):
             say(_latency(result))
             say(_tokens(result))
+    say("")
     for note in _notes(result):
         say(f"Note: {note}")
     say(f"Records: {result.path}")
@@ -107,7 +111,7 @@ def _tokens(result: Result) -> Table:
     usage += [add_rows(usage, "all")] if len(usage) > 1 else []
     rows = [
         [row.purpose, f"{row.calls / n:.2f}", *(_each(count, n) for count in (row.prompt, row.cached, row.generated))]
-        + [f"{row.cost / n:.5f}"] * (row.cost is not None)
+        + ([] if row.cost is None else [f"{row.cost / n:.5f}"])
         for row in usage
     ]
     header = ["purpose", "calls", "prompt", "of which cached", "generated", "cost"]
@@ -139,7 +143,14 @@ def _notes(result: Result) -> list[str]:
 
 
 def _table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int = 1) -> Table:
-    table = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, min_width=len(title))
+    table = Table(
+        title=title,
+        title_justify="left",
+        title_style="bold",
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        min_width=len(title),
+    )
     for index, name in enumerate(header):
         table.add_column(name, justify="left" if index < text_columns else "right", overflow="fold")
     for row in rows:

@@ -26,7 +26,7 @@ class RecordedModel:
         if unknown := [(outputs[problem_id][0].line, problem_id) for problem_id in outputs.keys() - known]:
             line, problem_id = min(unknown)
             raise UsageError(
-                f"{path}, line {line}: this benchmark has no problem {problem_id[:80]!r}; its ids look like {known[0]!r}."
+                f"{path}, line {line}: there is no problem {problem_id[:80]!r}; ids here look like {known[0]!r}."
             )
         return cls(
             {

@@ -94,6 +94,23 @@ class Job:
         bench, method, model = (_file_name(self.settings.names[group]) for group in ("bench", "method", "model"))
         return self.settings.results_dir.expanduser() / bench / method / f"{model}-{digest(self.identity)[:10]}"
 
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """How tables name the bench, method and model."""
+        settings = self.settings
+        budget = {"budget": str(settings.budget.tokens)} if settings.budget.tokens else {}
+        changes = {
+            "bench": settings.changes["bench"],
+            "method": settings.changes["method"] | budget,
+            "model": {key: value for key, value in settings.changes["model"].items() if key in self.model.identity},
+        }
+        labels = {
+            group: " ".join([settings.names[group], *(f"{key}={value}" for key, value in options.items())])
+            for group, options in changes.items()
+        }
+        labels["method"] += " (oracle)" if settings.protocol == "oracle" else ""
+        return labels
+
     @property
     def notes(self) -> tuple[str, ...]:
         notes = list(self.catalog.notes)
@@ -145,16 +162,16 @@ def _model(config: Mapping[str, Any], settings: Settings, benchmark: Benchmark, 
 
 
 def _base_config(config: dict[str, Any]) -> dict[str, Any]:
-    names, labels = dict(config["names"]), dict(config["labels"])
-    names["bench"], labels["bench"] = names.pop("base"), labels.pop("base")
+    names, changes = dict(config["names"]), dict(config["changes"])
+    names["bench"], changes["bench"] = names.pop("base"), changes.pop("base")
     bench = config["bench"]["base"] | {"tasks": config["bench"].get("tasks")}
-    return config | {"bench": bench, "names": names, "labels": labels}
+    return config | {"bench": bench, "names": names, "changes": changes}
 
 
 def _require_suited(job: Job) -> None:
     method, bench, model = (job.settings.names[group] for group in ("method", "bench", "model"))
     if job.catalog.kind not in job.method.kinds:
-        solves = " and ".join(name for kind, name in KIND_NAMES.items() if kind in job.method.kinds)
+        solves = ", ".join(name for kind, name in KIND_NAMES.items() if kind in job.method.kinds)
         asks = KIND_NAMES[job.catalog.kind]
         raise UnsuitedError(f"{method} is for {solves}, but {bench} asks for {asks}; choose another method or bench.")
     if lacking := sorted(job.method.needs - job.model.abilities):

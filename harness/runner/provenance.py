@@ -49,7 +49,7 @@ def describe(job: Job, grading: Grading, earlier: Run | None) -> Run:
         model=names["model"],
         config=job.config,
         identity=job.identity,
-        labels={group: job.settings.labels[group] for group in ("bench", "method", "model")},
+        labels=job.labels,
         versions=versions(),
         commit=commit(),
         grading=grading,

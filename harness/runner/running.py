@@ -85,7 +85,7 @@ class _Sitting:
         self._grader = grader
         self._folder = folder
         self._writer = writer
-        self._label = f"{job.settings.labels['method']} on {job.settings.labels['bench']}"
+        self._label = f"{job.labels['method']} on {job.labels['bench']}"
         settings = job.settings
         self._mine = {pick.id for pick in job.picks[settings.shard :: settings.shards]}
         # Stored problems outside the selection are the first shard's to grade again.

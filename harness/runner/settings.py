@@ -18,7 +18,7 @@ class Budget:
 class Settings:
     results_dir: Path
     names: dict[str, str]  # of the bench, method and model presets, for the run's path
-    labels: dict[str, str]  # the same with the options that were changed, for tables
+    changes: dict[str, dict[str, str]]  # the options of each that differ from the preset, for tables
     limit: PositiveInt | None = None
     ids: tuple[str, ...] | None = None
     samples: PositiveInt = 1

@@ -1,0 +1,71 @@
+"""Runs the command line against a mock server, in this process or in one of its own."""
+
+import json
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.cli.main import main
+from harness.records.reading import find_runs, read_run, read_samples
+from tests.models.mock_server import MockServer, prompt_of
+
+ROOT = Path(__file__).parents[2]
+
+
+def sorts_words(body):
+    """Right on fresh's word_sorting when the list starts early in the alphabet, so runs have both verdicts."""
+    question = prompt_of(body).rpartition("Q: ")[2].partition("\nA:")[0]
+    words = question.rpartition(":")[2].replace(",", " ").split()
+    return f"So the answer is {' '.join(sorted(words, reverse=bool(words) and words[0] > 'm'))}."
+
+
+@dataclass
+class Harness:
+    results: Path
+    server: MockServer
+    capsys: object
+
+    def options(self, *arguments):
+        given = {argument.partition("=")[0] for argument in arguments}
+        defaults = [f"results_dir={self.results}"]
+        if "model" not in given and arguments[0] not in ("score", "report", "check", "export"):
+            defaults += ["model=server", f"model.url={self.server.url}", "model.name=mock", "model.retries=0"]
+        return [*arguments, *(option for option in defaults if option.partition("=")[0] not in given)]
+
+    def __call__(self, *arguments, status=0):
+        """Returns all that it printed."""
+        returned = main(self.options(*arguments))
+        printed = "".join(self.capsys.readouterr())
+        assert returned == status, printed
+        return printed
+
+    def start(self, *arguments):
+        command = [sys.executable, "-m", "harness", *self.options(*arguments)]
+        return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+    @property
+    def folder(self):
+        (folder,) = find_runs(self.results)
+        return folder
+
+    @property
+    def run(self):
+        return read_run(self.folder)
+
+    @property
+    def samples(self):
+        return list(read_samples(self.folder)) if find_runs(self.results) else []
+
+    def wait_for(self, count, process):
+        deadline = time.monotonic() + 120
+        while len(self.samples) < count:
+            assert process.poll() is None, process.stdout.read()
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+
+def write_rows(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
