@@ -43,6 +43,7 @@ def load(options: Options) -> tuple[Service, dict[str, str]]:
 
 def assemble(model: Any, context: int, options: Options) -> tuple[Stepping, str]:
     """The engine, and a phrase that describes it."""
+    governor = ThreadGovernor()
     shape = attention_shape(model, context)
     if shape is None:
         return PlainEngine(model), "one request at a time"
@@ -51,7 +52,6 @@ def assemble(model: Any, context: int, options: Options) -> tuple[Stepping, str]
     on_cpu = model.device.type == "cpu"
     if on_cpu and torch.backends.mkldnn.is_available() and _can_pack(model.dtype):
         pack_linears(model)
-    governor = ThreadGovernor()
 
     def forward(pieces: list[Piece]) -> list[Tensor]:
         governor.adjust()

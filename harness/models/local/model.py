@@ -49,6 +49,7 @@ class _InChild:
     async def start(self) -> Mapping[str, str]:
         # Read when torch loads. Every step streams all the weights, which is faster from huge pages.
         os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # a waiting thread soon yields its core to the late one
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
         from .loading import load
 
