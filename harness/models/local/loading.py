@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import huggingface_hub
+import safetensors
 import torch
 import transformers
 from torch import Tensor
@@ -82,7 +83,7 @@ def _read(options: Options, device: torch.device, dtype: torch.dtype) -> tuple[A
         model = model.to(device)
     except torch.OutOfMemoryError as error:
         raise UsageError(f"{options.name} does not fit on {device}; choose a smaller model or model=vllm.") from error
-    except (OSError, ValueError, ImportError) as error:
+    except (OSError, ValueError, ImportError, safetensors.SafetensorError) as error:
         cause = str(error).strip().splitlines()[0].rstrip(".")
         raise UsageError(
             f"Cannot load {options.name} ({cause}); model.name takes a model folder, or a Hub id within reach."
