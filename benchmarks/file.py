@@ -28,6 +28,7 @@ Column = Literal[
     "id", "task", "context", "question", "answer", "prompt", "tests", "hidden_tests", "entry_point", "solution"
 ]
 _COLUMNS: tuple[Column, ...] = get_args(Column)
+_SPOILT_NUMBER = re.compile(r"\(\$?[\d.]{1,20}\)|[\d.,]{1,20}-|#[A-Z/0]{3,8}[!?]?|(?i:nan|n/?a|null)")
 _DECIMAL_COMMA = re.compile(r"([-+−]?(?:\d{1,3}(?:[. \u00a0\u202f]\d{3})+|\d+)(?:,\d+)?)(\s?[%€]?)")
 
 
@@ -58,8 +59,10 @@ class File:
         rows = read_table(self.path, [self._name(column) for column in _COLUMNS], encoding=self.encoding)
         is_code = self._holds_code(rows)
         items = [(self._task if is_code else self._question)(row, at) for row, at in self._identified(rows)]
-        if not is_code:
-            items = _with_shown_formats(items) if self.answer_format == "auto" else items
+        if not is_code and self.answer_format == "auto":
+            _refuse_spoilt_numbers(rows, items)
+            items = _with_shown_formats(items)
+        items = _with_one_spelling_of_each_task(items)
         self._items.update((item.problem.id, item) for item in items)
         tasks: dict[str, list[str]] = {}
         for item in items:
@@ -109,9 +112,11 @@ class File:
     def _identified(self, rows: list[Row]) -> list[tuple[Row, str]]:
         if not any(row.text(self._name("id")).strip() for row in rows):
             return [(row, str(index)) for index, row in enumerate(rows)]
+        ids = [self._required(row, "id").strip() for row in rows]
+        if all(re.fullmatch(r"\d+\.0", problem_id) for problem_id in ids):  # as pandas saves whole numbers
+            ids = [problem_id.removesuffix(".0") for problem_id in ids]
         seen: dict[str, Row] = {}
-        for row in rows:
-            problem_id = self._required(row, "id").strip()
+        for row, problem_id in zip(rows, ids, strict=True):
             if (first := seen.setdefault(problem_id, row)) is not row:
                 raise row.error(f"the id {problem_id[:60]!r} is already used on {first.place}; give each row its own")
         return [(row, problem_id) for problem_id, row in seen.items()]
@@ -184,6 +189,25 @@ class File:
         if source and not re.search(r"assert|\braise", source):
             raise row.error(f'"{self._name(column)}" asserts nothing, so it cannot fail; write assert statements')
         return cases
+
+
+def _refuse_spoilt_numbers(rows: list[Row], items: list[_Item]) -> None:
+    """Among numbers, "(3)" or "#N/A" is a spreadsheet's doing. As text it would mark right replies wrong."""
+    others = [(row, item) for row, item in zip(rows, items, strict=True) if item.graded_as != "number"]
+    if 0 < len(others) < len(items) and all(_SPOILT_NUMBER.fullmatch(item.reference) for _, item in others):
+        row, item = others[0]
+        raise row.error(
+            f"the answer {item.reference!r} is no plain number, unlike the rest; fix it or add bench.answer_format=text"
+        )
+
+
+def _with_one_spelling_of_each_task(items: list[_Item]) -> list[_Item]:
+    spellings: dict[str, str] = {}
+    tasks = (spellings.setdefault(item.problem.task.casefold(), item.problem.task) for item in items)
+    return [
+        item if task == item.problem.task else replace(item, problem=replace(item.problem, task=task))
+        for item, task in zip(items, tasks, strict=True)
+    ]
 
 
 def _with_shown_formats(items: list[_Item]) -> list[_Item]:

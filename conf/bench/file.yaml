@@ -5,7 +5,7 @@ path: null
 instruction: ""  # describes the task, ahead of every problem
 answer_format: auto  # or choice, number, boolean, text
 decimal_mark: auto  # point or comma; auto stops at an answer that could be either
-encoding: null  # of a CSV file that is not Unicode or Windows-1252
+encoding: null  # of a CSV file that is not Unicode, such as cp1252
 columns:  # what your file calls each column
   id: id  # optional; otherwise rows count from 0
   task: task  # optional; groups the rows of the table

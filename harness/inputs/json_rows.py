@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..errors import UsageError
-from .rows import MOST_NESTING, MOST_ROW_CHARACTERS, Row, column_key, read_bytes, row_of, too_deep, too_long
+from .rows import MOST_NESTING, MOST_ROW_CHARACTERS, Row, column_key, read_text, row_of, too_deep, too_long
 
 _GAP = re.compile(r"[\s,\ufeff]*")
 
@@ -22,7 +21,7 @@ class _Object(dict[str, Any]):
 
 def json_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
     """`columns` tell a row from an object that wraps the rows."""
-    text = _decoded(path)
+    text = read_text(path)
     decoder = json.JSONDecoder(object_pairs_hook=_Object, strict=False)
     keys = set(map(column_key, columns))
     start = _after_gap(text, 0)
@@ -43,15 +42,6 @@ def json_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
         start, previous_line = following, line
     if in_list and (start == len(text) or _after_gap(text, start + 1) < len(text)):
         raise Row(path, line, {}).error("the file is not one whole JSON list; write one JSON object on each line")
-
-
-def _decoded(path: Path) -> str:
-    data = read_bytes(path)
-    try:
-        return data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{path}, line {line}: the text is not UTF-8; save the file as UTF-8.") from error
 
 
 def _after_gap(text: str, position: int) -> int:

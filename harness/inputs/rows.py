@@ -1,6 +1,7 @@
 """One row of a user's file, and the limits on such files."""
 
 import gzip
+import json
 import math
 import re
 import zlib
@@ -71,7 +72,19 @@ def row_of(path: Path, line: int, pairs: Iterable[tuple[str, Any]], unit: str = 
     return row
 
 
-def read_bytes(path: Path) -> bytes:
+def read_text(path: Path, encoding: str | None = None, *, fix: str = "save it as UTF-8") -> str:
+    """In Unicode, by its byte-order mark, unless told otherwise: a guessed code page garbles text in silence."""
+    data = _read_bytes(path)
+    try:
+        return data.decode(encoding or json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
+    except LookupError:
+        raise UsageError(f"There is no encoding called {encoding!r}; use a name such as cp1252.") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Row(path, line, {}).error(f"the text is not {encoding or 'UTF-8'}; {fix}") from None
+
+
+def _read_bytes(path: Path) -> bytes:
     """Unzipped, if the name ends in .gz."""
     try:
         check_size(path, path.stat().st_size)

@@ -14,7 +14,7 @@ from .rows import (
     check_size,
     collected,
     column_key,
-    read_bytes,
+    read_text,
     row_of,
     too_long,
     unreadable,
@@ -22,7 +22,6 @@ from .rows import (
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 30
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def read_table(path: Path, columns: Sequence[str], *, encoding: str | None = None) -> list[Row]:
@@ -39,13 +38,9 @@ def read_table(path: Path, columns: Sequence[str], *, encoding: str | None = Non
 
 
 def _csv_rows(path: Path, columns: Sequence[str], encoding: str | None) -> Iterator[Row]:
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(read_bytes(path), cp_isolation=[encoding] if encoding else _USUAL_ENCODINGS).best()
-    if text is None:
-        raise UsageError(f"Cannot read the text of {path}; save it as UTF-8, or name its encoding in bench.encoding=.")
+    text = read_text(path, encoding, fix="save it as UTF-8, or name its encoding, as in bench.encoding=cp1252")
     csv.field_size_limit(MOST_ROW_CHARACTERS)
-    lines = io.StringIO(str(text), newline=None)
+    lines = io.StringIO(text)
     opening = list(itertools.islice(lines, _HEADER_WITHIN_LINES))
     above, delimiter, header = _header(opening, columns)
     records = csv.reader(
@@ -67,7 +62,7 @@ def _csv_rows(path: Path, columns: Sequence[str], encoding: str | None) -> Itera
         if "".join(cells[named:]).strip():
             raise here.error(f"the row has more cells than the header; put quotes around cells that hold {delimiter!r}")
         if "".join(cells).strip() and cells != header:
-            yield row_of(path, here.line, zip(header, itertools.chain(cells, itertools.repeat(""))), "line", delimiter)
+            yield row_of(path, here.line, itertools.zip_longest(header, cells, fillvalue=""), "line", delimiter)
 
 
 def _header(opening: list[str], columns: Sequence[str]) -> tuple[int, str, list[str]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..contracts.problems import AnswerFormat, Problem, Solution, Verdict
 from . import booleans, choices, numbers, phrases
-from .prose import WINDOW, NoCommitmentError, after_reasoning, breaks_off, plain
+from .prose import WINDOW, NoCommitmentError, after_reasoning, breaks_off, ordinary, plain
 from .statements import own_part, statements
 
 _Reading = Callable[[str, str], str | None]
@@ -78,7 +78,7 @@ def format_of(question: str, answer: str) -> AnswerFormat:
 
 def _of_reply(problem: Problem, solution: Solution) -> str | None:
     reader, question = _READERS[problem.answer_format], problem.statement
-    reply, ran_on = own_part(after_reasoning(solution.text), question)
+    reply, ran_on = own_part(ordinary(after_reasoning(solution.text)), question)
     finished = ran_on or not solution.truncated
     for statement in statements(reply):
         if not (finished or statement.complete):

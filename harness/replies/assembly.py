@@ -56,6 +56,7 @@ def without_examples(block: list[Statement], entry_point: str, tested: frozenset
     }
     callers = _callers(block, entry_point)
     providers: dict[str, list[Statement]] = defaultdict(list)
+    alters = {each.node.name: _altered_by(each.node) for each in block if isinstance(each.node, ast.FunctionDef)}
     defined = False
     for statement in block:
         if isinstance(statement.node, (*_DEFINITIONS, *_IMPORTS)) or entry_point in statement.binds:
@@ -64,9 +65,10 @@ def without_examples(block: list[Statement], entry_point: str, tested: frozenset
             names = statement.binds - tested - vars(builtins).keys() if _is_assignment(statement) else frozenset()
         else:
             # An example's `list = [1, 2]` would hide the built-in from the function above it.
-            names = (statement.binds | statement.changes) - (vars(builtins).keys() if defined else set())
+            names = statement.binds | statement.changes | _effects(statement.node, alters)
+            names -= vars(builtins).keys() if defined else set()
             names -= statement.changes if statement.reads & _DEMONSTRATES and defined else set()
-        if _is_standard_import(statement) or _prepares(statement, callers):
+        if _is_standard_import(statement) or _raises_recursion_limit(statement):
             wanted.add(statement)
         for name in names:
             providers[name].append(statement)
@@ -125,20 +127,21 @@ def _callers(block: list[Statement], entry_point: str) -> set[str]:
     return callers
 
 
-def _prepares(statement: Statement, callers: set[str]) -> bool:
-    """A call such as `sys.setrecursionlimit(9999)` or `fill_table()`, made for its effect."""
-    node = statement.node
-    if not isinstance(node, ast.Expr) or not isinstance(node.value, ast.Call):
-        return False
-    if statement.reads & (callers | _DEMONSTRATES):
-        return False
-    function = node.value.func
-    if isinstance(function, ast.Name):
-        return (
-            not _TEST_NAME.match(function.id)
-            and re.match("_?(?:init|pre|build|fill|set|sieve)", function.id) is not None
-        )
-    return isinstance(function, ast.Attribute) and function.attr == "setrecursionlimit"
+def _effects(node: ast.stmt, functions: dict[str, frozenset[str]]) -> frozenset[str]:
+    """The globals that a call such as `fill(table)` may alter, given those that each function alters."""
+    match node:
+        case ast.Expr(ast.Call(ast.Name(name), arguments)) if name in functions:
+            return functions[name].union(*map(_loaded, arguments))
+    return frozenset()
+
+
+def _altered_by(function: ast.FunctionDef) -> frozenset[str]:
+    shared = {name for node in ast.walk(function) if isinstance(node, ast.Global) for name in node.names}
+    return frozenset(shared.union(*map(_changes, function.body))) & _reads(function)
+
+
+def _raises_recursion_limit(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.Expr) and "setrecursionlimit(" in statement.text
 
 
 def _is_assignment(statement: Statement) -> bool:

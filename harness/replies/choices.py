@@ -12,11 +12,15 @@ _ONLY_LETTER = re.compile(r"(?:(?:option|choice) )?[$\"'(\[{ ]{0,4}([a-z])[$\"')
 _LETTER = re.compile(
     r"(?<!\w)[(\[] ?([A-Za-z]) ?[)\]]|\b(?i:option|choice|letter) ([A-Z]\b|[b-z]\b)"
     # A lone "A" or "I" before an ordinary word is the article or the pronoun.
-    r"|(?<![\w'./-])(?![AI] (?!(?:is|or|and|because|since|seems)\b)\w)(?P<lone>[A-Z])(?![\w'-]|\.\w)"
+    r"|(?<![\w'.-])(?<!N/)(?![AI] (?!(?:is|or|and|because|since|seems)\b)\w)(?P<lone>[A-Z])(?![\w'-]|\.\w)"
 )
 _ALTERNATIVE = re.compile(r"\b(?:or|and|maybe|perhaps|possibly)\W*(?:option )?$|^\W*[,/&]\W*$|^ ?$", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:not|neither|nor|cannot|incorrect|wrong|eliminate|ruled? out)\b|n't\b", re.IGNORECASE)
-_APPROVAL = re.compile(r"\b(?:is|be)(?: the)? (?:correct|right|best|answer)\b|[(:–-] ?correct\b", re.IGNORECASE)
+_APPROVAL = re.compile(
+    r"\b(?:is|be)(?: the)? (?:correct|answer|(?:right|best)(?: (?:one|option|choice|answer|fit)|\W*$))\b"
+    r"|[(:–-] ?correct\b",
+    re.IGNORECASE,
+)
 _CONCLUDES = re.compile(
     r"(?:So|Therefore|Thus|Hence|Overall|(?:That|This|It) (?:is|leaves|means|matches))\b|.*\([A-Z]\)"
 )

@@ -28,7 +28,7 @@ _SPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"\{,\}|,\\!", ","),
-        (r"(?<=\d)(?:\\,|[\u00a0\u2009\u202f_'])(?=\d{3}\b)", ","),
+        (r"(?<=\d)(?:\\,|[\u2009_'])(?=\d{3}\b)", ","),
         (r"(?<![\d.,])\d{1,3}(?: \d{3}){1,9}(?![\d/-])", lambda groups: groups[0].replace(" ", ",")),
         (r"(?<=\d)(?=\\[dt]?frac|[½¼¾])", " "),
         (r"\\[dt]?frac ?\{(-?[\d,.]{1,40})\} ?\{([\d,.]{1,40})\}", r"\1/\2"),

@@ -83,8 +83,6 @@ def _continued(problem: Problem, body: str) -> str | None:
     indented = body.startswith((" ", "\t"))
     if not indented and not re.search(r"^[ \t]{0,40}(?:return|yield)\b", body, re.MULTILINE):
         return None
-    if not indented and re.match(r"(?:def|class|import|from) ", body) and not re.search(r"^ {0,4}return\b", body, re.M):
-        return None
     margin = re.findall(r"^[ \t]*(?=\S)", starter, re.MULTILINE)[-1] or "    "
     layouts = (body, textwrap.indent(textwrap.dedent(body), margin), margin + body.lstrip())
     whole = [source for layout in layouts if parse(source := starter + layout)]
@@ -96,7 +94,7 @@ def _continued(problem: Problem, body: str) -> str | None:
         )
         if has_body and not stray_return and _returns_or_is_indented(found, problem.entry_point, indented):
             return source
-    return starter + body if indented and body.strip() else None
+    return starter + body if re.match(r"  |\t", body) and body.strip() else None
 
 
 def _returns_or_is_indented(found: list[Statement], entry_point: str, indented: bool) -> bool:

@@ -19,6 +19,7 @@ _LATEX_TEXT = re.compile(r"\\(?:text|textbf|textit|texttt|mathrm|mathbf|mbox|box
 _MARKUP = re.compile(r"\*\*|`|(?<!\w)__?(?=[^\W_])|(?<=[^\W_])__?(?!\w)|\\[()\[\]]|\\(?:left|right|displaystyle)\b")
 _ITALICS = re.compile(r"(?<![\w*)])\*(?=\S)([^*\n]{1,200})(?<=\S)\*(?![\w(])")
 _DANGLING = re.compile(r"(?:[,:=(]| [-+*/]|\b(?:and|or|the|of|is|[Ss]o))$")
+_ORDINARY = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | dict.fromkeys((0xA0, 0x202F, 0x3000), 0x20)
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
 _REASON = re.compile(
     r"[,;( ] ?(?:because|since|as (?:it|the|there|shown)|given that|but not|rather than)\b|[,;(] ?not\b"
@@ -35,8 +36,14 @@ def after_reasoning(reply: str) -> str:
     return _THOUGHT_OPENS.split(_THOUGHT_CLOSES.split(reply)[-1], maxsplit=1)[0]
 
 
+def ordinary(text: str) -> str:
+    """With ASCII for full-width characters and no-break spaces, and without terminal colour codes."""
+    return re.sub(r"\x1b\[[\d;]{0,20}m", "", text).translate(_ORDINARY)
+
+
 def plain(text: str) -> str:
     """Without Markdown or LaTeX decoration."""
+    text = ordinary(text)
     for _ in range(2):
         text = _LATEX_TEXT.sub(r"\1", text)
     text = _ITALICS.sub(r"\1", _MARKUP.sub("", text))
@@ -59,7 +66,7 @@ def breaks_off(reply: str) -> bool:
     """Whether it plainly stops mid-thought or in a loop. Recorded replies seldom say that they were cut off."""
     ending = reply.rstrip()[-400:]
     last_line = ending.rpartition("\n")[2]
-    loops = len(ending) == 400 and ending.count(ending[-40:]) > 3
+    loops = len(ending) == 400 and ending.count(ending[-60:-20]) > 3
     is_prose = len(ending) > 80 and re.search(r"\w", last_line) is not None
     return loops or (is_prose and (last_line.count("(") > last_line.count(")") or bool(_DANGLING.search(last_line))))
 
