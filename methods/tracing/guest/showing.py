@@ -20,7 +20,9 @@ _HEAP_TYPE = 1 << 9
 _SEQUENCES: tuple[Any, ...] = (
     collections.deque,
     array.array,
-    *(type(view) for view in ({}.keys(), {}.values(), {}.items())),
+    type({}.keys()),
+    type({}.values()),
+    type({}.items()),
 )
 
 
@@ -85,7 +87,7 @@ def _pieces(value: Any, depth: int, width: int) -> Iterator[str]:
     elif issubclass(kind, float):
         yield float.__repr__(value)
     elif base := next((base for base in (str, bytes, bytearray) if issubclass(kind, base)), None):
-        yield repr(base.__getitem__(value, slice(width)))  # type: ignore[operator]
+        yield repr(base.__getitem__(value, slice(width)))
     elif not depth:
         yield "..."
     elif issubclass(kind, list):

@@ -1,0 +1,122 @@
+"""The search: attempts in a fixed order, of which the runner keeps the first that passes the visible tests."""
+
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+from harness import CODE_KINDS, Ability, Attempt, Context, ContextOverflowError, Kind, Problem, Reply, Request, Solution
+
+from .. import coding
+from .decoding import GuidedDecoding
+from .options import Options, Setting, Template
+from .preambles import Preamble, greedy_preamble, sampled_preamble
+from .prompting import EXAMPLES_PATH, PROMPTS, plain_request
+from .signals import Tracer
+
+
+@dataclass(frozen=True)
+class EgCfg(Options):
+    version: ClassVar[int] = 1
+    kinds: ClassVar[frozenset[Kind]] = CODE_KINDS
+    needs: ClassVar[frozenset[Ability]] = frozenset({"prefill", "guidance"})
+    files: ClassVar[Sequence[Path]] = (PROMPTS.path, EXAMPLES_PATH, coding.PROMPTS.path)
+
+    async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
+        if not problem.visible_tests:
+            search = _Search(problem, replace(self, unguided="greedy"))
+            attempt = await search.attempt(replace(self.settings()[0], gamma=0.0), context)
+            yield replace(attempt, tags={**attempt.tags, "no_visible_tests": True})
+            return
+        search = _Search(problem, self)
+        for stage in _stages(self.settings(), self.unguided == "greedy"):
+            await search.prepare(stage[0], context)
+            async with context.in_order(
+                [partial(search.attempt, each) for each in stage], self.concurrency
+            ) as attempts:
+                async for attempt in attempts:
+                    yield attempt
+
+
+def _stages(settings: list[Setting], greedy: bool) -> Iterator[list[Setting]]:
+    """Runs of attempts that may overlap. Only the first of a run writes anything that later attempts share.
+
+    The very first attempt and the greedy replies run alone: they often pass, and then the others would be wasted.
+    """
+    stage: list[Setting] = []
+    prepared: set[Template] = set()
+    for index, setting in enumerate(settings):
+        alone = index == 0 or (greedy and not setting.gamma)
+        if stage and (alone or (greedy and setting.template not in prepared)):
+            yield stage
+            stage = []
+        stage.append(setting)
+        if setting.gamma:
+            prepared.add(setting.template)
+        if alone:
+            yield stage
+            stage = []
+    if stage:
+        yield stage
+
+
+class _Search:
+    """What one problem's attempts share: greedy replies and preambles by template, traces and verdicts by program."""
+
+    def __init__(self, problem: Problem, options: Options) -> None:
+        self._problem, self._options = problem, options
+        self._tests = coding.VisibleTests(problem)
+        self._tracer = Tracer(problem, options.trace_limits)
+        self._greedy: dict[Template, Reply] = {}
+        self._preambles: dict[Template, Preamble] = {}
+
+    async def attempt(self, setting: Setting, context: Context) -> Attempt:
+        trace: dict[str, Any] = {"type": "egcfg", "settings": self._shown(setting), "preamble": "", "lines": []}
+        try:
+            if setting.gamma:
+                preamble = await self._preamble(setting, context)
+                decoding = GuidedDecoding(self._problem, self._options, setting, preamble, self._tracer, context)
+                solution = await decoding.run(self._plain(setting))
+                trace |= {"preamble": preamble.text, "lines": decoding.lines}
+            else:
+                reply = await self._unguided(setting, context)
+                solution = Solution(reply.text, truncated=reply.truncated)
+        except ContextOverflowError as error:  # the other template may still fit
+            solution = Solution(failure="no_answer", reason=str(error))
+        tags: dict[str, bool | int] = {"guided": setting.gamma > 0}
+        if setting.gamma != 1:  # where the plain prompt's choice is never computed
+            tags["changed_tokens"] = sum(len(line["changes"]) for line in trace["lines"])
+        return (await self._tests.run(solution, context)).attempt(trace=trace, tags=tags)
+
+    async def prepare(self, setting: Setting, context: Context) -> None:
+        """Write a shared preamble outside any attempt, since one that ran ahead and is dropped counts for nothing."""
+        if setting.gamma and self._options.unguided == "greedy":
+            with suppress(ContextOverflowError):  # each attempt meets it again, and reports it
+                await self._preamble(setting, context)
+
+    async def _preamble(self, setting: Setting, context: Context) -> Preamble:
+        plain, template = self._plain(setting), setting.template
+        if self._options.unguided == "sampled":
+            return (await sampled_preamble(self._problem, plain, context, self._options, setting.temperature))[0]
+        if template not in self._preambles:
+            self._preambles[template] = await greedy_preamble(self._problem, plain, context, self._greedy.get(template))
+        return self._preambles[template]
+
+    async def _unguided(self, setting: Setting, context: Context) -> Reply:
+        plain = self._plain(setting)
+        if self._options.unguided == "greedy":
+            self._greedy[setting.template] = await context.generate(plain)
+            return self._greedy[setting.template]
+        _, reply = await sampled_preamble(self._problem, plain, context, self._options, setting.temperature)
+        sampled = replace(plain, temperature=setting.temperature, top_p=self._options.top_p)
+        return reply or await context.generate(sampled)
+
+    def _plain(self, setting: Setting) -> Request:
+        limit = self._options.stdio_max_tokens if self._problem.kind == "stdio" else self._options.max_tokens
+        return plain_request(self._problem, setting.template, limit)
+
+    def _shown(self, setting: Setting) -> dict[str, Any]:
+        is_greedy = not setting.gamma and self._options.unguided == "greedy"
+        return {"template": setting.template, "gamma": 0.0} if is_greedy else dict(vars(setting))
