@@ -37,8 +37,8 @@ class Delta:
 
 def read_delta(reply: str, asked: str, targets: Mapping[str, str]) -> Delta:
     """`targets` gives the names that must be there, each with the source of its type or with ""."""
-    _, echo, after_echo = reply.partition(f"line: {asked}\n")
-    if reply.count(echo or "\0") > 1 and "state: {}" in reply.partition(echo)[0]:
+    before_echo, echo, after_echo = reply.partition(f"line: {asked}\n")
+    if "state: {}" in before_echo and echo and echo in after_echo:  # which turn of the loop is meant?
         raise InvalidDeltaError("give the last line's delta only, not the whole trace")
     errors = []
     for text in islice(_braced(after_echo if echo else reply), 8):

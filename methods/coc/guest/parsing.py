@@ -72,7 +72,7 @@ def _stand_in(written: str, message: str) -> str:
         parts = _HEADER.fullmatch(written) or _STATEMENT.fullmatch(written)
         assert parts
         opening, rest, closing = parts.groups()
-    return f"{opening}{RUNTIME}.unparsable({rest!r}, {message!r}){closing}"
+    return f"{opening}{RUNTIME}.unparsable({rest.strip()!r}, {message!r}){closing}"
 
 
 def _statement_around(lines: list[str], index: int) -> tuple[int, int]:
