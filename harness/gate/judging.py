@@ -9,7 +9,7 @@ import pandas as pd
 from ..errors import UsageError
 from ..records.reading import read_run, read_samples
 from ..records.schema import Run, Sample
-from ..report.entries import headline, method_name, natural, plural
+from ..report.entries import headline, natural, plural
 from ..report.loading import back_end, label, protocol
 from ..report.statistics import compare, differences, problem_scores, shares, sign_flip_p, weighted_only
 
@@ -142,7 +142,7 @@ def _name(sample: Sample) -> str:
 
 
 def _describe(run: Run) -> str:
-    return f"{method_name(run)} on {label(run, 'bench')} with {label(run, 'model')}"
+    return f"{label(run, 'method')} on {label(run, 'bench')} with {label(run, 'model')}"
 
 
 def _notes(old: Run, new: Run, shared: list[tuple[Sample, Sample]]) -> list[str]:

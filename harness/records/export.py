@@ -1,15 +1,13 @@
 """Copies of runs that can be committed: verdicts, usage and provenance, with no text and no path of this machine."""
 
-import json
 import sys
-from collections.abc import Iterator
 from dataclasses import MISSING, asdict, fields, replace
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
 from .reading import RUN, SAMPLES, find_runs, read_run, read_samples
-from .schema import Run, Sample
+from .schema import Sample
 from .writing import dump, replace_file
 
 # What is named here is kept and all else dropped, so a field added to the records cannot leak by default.
@@ -18,6 +16,7 @@ SAMPLE_FIELDS = frozenset(
     | {"chosen", "charged_tokens", "executions", "reused_calls", "grading", "problem_digest", "sitting", "written"}
 )
 ATTEMPT_FIELDS = frozenset({"score", "accepted", "charged_tokens", "correct", "tags"})
+_LOCAL_OPTIONS = {"data_dir": None, "results_dir": "results/runs"}
 
 
 def export(results_dir: Path, to: Path) -> list[Path]:
@@ -51,7 +50,7 @@ def _export_run(folder: Path, target: Path) -> None:
     rows = [dump(_without_text(sample)) for sample in read_samples(folder)]  # first, so that damage writes nothing
     target.mkdir(parents=True, exist_ok=True)
     replace_file(target / SAMPLES, rows)
-    replace_file(target / RUN, [dump(_without_paths(replace(run, exported=True)), indent=1)])
+    replace_file(target / RUN, [dump(_without_paths(asdict(replace(run, exported=True))), indent=1)])
 
 
 def _without_text(sample: Sample) -> dict[str, Any]:
@@ -72,25 +71,13 @@ def _changed(record: Any, names: frozenset[str] | None = None) -> dict[str, Any]
     return kept
 
 
-def _without_paths(run: Run) -> Any:
-    """An absolute path keeps only its last part, also where a label or note quotes it."""
-    record = asdict(run)
-    for options in (record["config"], record["config"].get("bench", {})):
-        if "data_dir" in options:
-            options["data_dir"] = None
-    if "results_dir" in record["config"]:
-        record["config"]["results_dir"] = "results/runs"
-    text = dump(record)
-    for path in sorted(set(_absolute_paths(asdict(run))), key=len, reverse=True):
-        text = text.replace(json.dumps(path)[1:-1], json.dumps(PureWindowsPath(path).name)[1:-1])
-    return json.loads(text)
-
-
-def _absolute_paths(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _absolute_paths(item)
-    elif isinstance(value, str):
-        path = PurePosixPath(value) if value.startswith("/") else PureWindowsPath(value)
-        if path.is_absolute() and len(path.parts) > 2:  # replacing "/data" everywhere would also cut "org/dataset"
-            yield value
+def _without_paths(value: Any) -> Any:
+    """An absolute path becomes relative if it lies in the working folder, and else keeps only its last part."""
+    if isinstance(value, dict):
+        return {key: _LOCAL_OPTIONS.get(key, _without_paths(item)) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_paths(item) for item in value]
+    if isinstance(value, str) and (value.startswith("~/") or Path(value).is_absolute()):
+        path = Path(value).expanduser()
+        return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else path.name
+    return value

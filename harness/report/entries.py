@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..digests import digest
 from ..records.schema import Run
-from .loading import LoadedRun, back_end, budget, label, protocol
+from .loading import LoadedRun, back_end, label, protocol
 from .statistics import Estimate, accuracy, problem_scores, shares, weighted_only
 
 T = TypeVar("T")
@@ -82,7 +82,7 @@ class Entry:
         """All that must be said wherever its numbers appear."""
         notes = [note for run in self.runs for note in run.run.notes]
         if self.oracle:
-            notes.append("oracle: chosen with the scoring tests, so never ranked against other results")
+            notes.append("never ranked against runs without the oracle")
         if not all(run.run.complete for run in self.runs):
             notes.append("incomplete run")
         every = pd.concat([run.samples[["fair", "status"]] for run in self.runs])
@@ -129,7 +129,7 @@ def group_runs(runs: Sequence[LoadedRun]) -> list[Entry]:
         repeats[again] += 1
 
     def name(runs: list[LoadedRun]) -> tuple[str, str, str]:
-        return benches[runs[0]], label(runs[0].run, "model"), method_name(runs[0].run)
+        return benches[runs[0]], label(runs[0].run, "model"), label(runs[0].run, "method")
 
     entries = []
     for (bench, model, method), namesakes in grouped(seeds.values(), name).items():
@@ -140,11 +140,6 @@ def group_runs(runs: Sequence[LoadedRun]) -> list[Entry]:
             shown = f"{method} #{number}" if len(namesakes) > 1 else method
             entries.append(Entry(bench, model, shown, tuple(group), tuple(warnings)))
     return sorted(entries, key=lambda entry: (_bench_order(entry), natural(entry.model), method_order(entry)))
-
-
-def method_name(run: Run) -> str:
-    tokens = f" budget={budget(run)}" if budget(run) else ""
-    return label(run, "method") + tokens + (" (oracle)" if protocol(run) == "oracle" else "")
 
 
 def method_order(entry: Entry) -> tuple[bool, int, list[str | int]]:
@@ -159,7 +154,7 @@ def _bench_order(entry: Entry) -> tuple[str, list[str | int]]:
 
 def _bench_names(runs: Sequence[LoadedRun]) -> dict[LoadedRun, str]:
     """Equal ids mean equal problems only within one benchmark identity, so two of them never share a name."""
-    names = {}
+    names: dict[LoadedRun, str] = {}
     for name, namesakes in grouped(runs, lambda run: label(run.run, "bench")).items():
         versions = grouped(namesakes, lambda run: digest(run.run.identity.get("bench")))
         for version, group in versions.items():

@@ -59,7 +59,7 @@ def load_runs(results_dir: Path | str, *, text: bool = False) -> pd.DataFrame:
             **{part: label(run, part) for part in ("bench", "method", "model")},
             "seed": loaded.seed,
             "protocol": protocol(run),
-            "budget": budget(run),
+            "budget": run.config.get("budget", {}).get("tokens"),
             "complete": run.complete,
         }
         frames.append(loaded.samples.assign(**about)[[*about, *loaded.samples.columns]])
@@ -117,7 +117,11 @@ def _numbers(sample: Sample, run: Run) -> dict[str, Any]:
 
 
 def _text(sample: Sample) -> dict[str, Any]:
-    return {name: getattr(sample, name) for name in ("question", "reference", "reply", "answer", "reason", "trace")}
+    texts = {name: getattr(sample, name) for name in ("question", "reference", "reply", "answer", "reason")}
+    # A program can print half a surrogate pair, which pandas cannot hold.
+    return {name: text and text.encode(errors="replace").decode() for name, text in texts.items()} | {
+        "trace": sample.trace
+    }
 
 
 def _total(counts: Iterable[float | None]) -> float | None:
@@ -135,11 +139,6 @@ def label(run: Run, part: str) -> str:
 
 def protocol(run: Run) -> str:
     return str(run.config.get("protocol", "visible"))
-
-
-def budget(run: Run) -> int | None:
-    tokens: int | None = (run.config.get("budget") or {}).get("tokens")
-    return tokens
 
 
 def back_end(run: Run) -> str:

@@ -92,7 +92,7 @@ def write_study(root):
         write_run(root, searched(0.1, 12, guided=True), "egcfg", bench, notes=notes, tasks={"mbpp": 500})
     code = {"notes": ("visible = scoring",), "tasks": {"mbpp": 500}}
     write_run(root, searched(0.05, 10, guided=False), "best_of_n", "mbpp", **code)
-    write_run(root, searched(0.2, 11, guided=True), "egcfg", "mbpp", config={"protocol": "oracle"}, **code)
+    write_run(root, searched(0.2, 11, guided=True), "egcfg (oracle)", "mbpp", config={"protocol": "oracle"}, **code)
     for size in (4, 16):
         for method, chance in (("cot", 2.8 / size), ("pot", 0.8)):
             write_run(

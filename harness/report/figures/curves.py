@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,17 +17,16 @@ from .drawing import Plot, canvas, legend_below, name, points, series, whiskers
 
 HEIGHT = 2.2
 SAMPLERS = ("self_consistency", "best_of_n")
-EQUAL_BUDGET = "A line joins the runs of self-consistency or best-of-N: what plain sampling buys at equal cost."
 
 
 def against_tokens(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
     means = {entry: entry.samples["charged_tokens"].mean(skipna=False) for entry in entries}
     costs = {entry: float(mean) for entry, mean in means.items() if not pd.isna(mean) and mean > 0}
     if len(costs) > 1:
-        caption = f"Accuracy, with 95% intervals, against the tokens that a budget counts. {EQUAL_BUDGET}"
+        caption = "Accuracy, with 95% intervals, against the tokens that a budget counts." + _line_note(costs)
         if unknown := [entry.method for entry in entries if entry not in costs]:
             caption += f" Left out for want of token counts: {', '.join(unknown)}."
-        figure = _against_cost(costs, "Mean charged tokens per sample")
+        figure = _against_cost(costs, entries, "Mean charged tokens per problem")
         yield Plot(f"Accuracy against tokens on {where}", caption, list(costs), figure)
 
 
@@ -42,20 +42,25 @@ def against_time(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
                 reused.setdefault(setup, []).extend([entry.method] if samples["reused_calls"].any() else [])
     for setup, costs in setups.items():
         if len(costs) > 1:
-            caption = f"Accuracy, with 95% intervals, against time on {setup}. {EQUAL_BUDGET}"
+            caption = f"Accuracy, with 95% intervals, against time on {setup}." + _line_note(costs)
             if reused[setup]:
                 caption += f" Reused calls count at their first length in: {', '.join(reused[setup])}."
-            figure = _against_cost(costs, "Mean seconds per sample", setup)
+            figure = _against_cost(costs, entries, "Mean seconds per problem", setup)
             yield Plot(f"Accuracy against time on {where}", caption, list(costs), figure)
 
 
-def _against_cost(costs: Mapping[Entry, float], axis: str, *about: str) -> Figure:
+def _line_note(costs: Mapping[Entry, float]) -> str:
+    has_line = len(set(map(_family, costs))) < len(costs)
+    return " A line joins runs of self-consistency or best-of-N: what plain sampling buys at equal cost." * has_line
+
+
+def _against_cost(costs: Mapping[Entry, float], among: Sequence[Entry], axis: str, *about: str) -> Figure:
     entries = list(costs)
     figure, axes = canvas(entries, HEIGHT, *about)
     handles, labels = [], []
-    for index, (family, group) in enumerate(grouped(entries, _family).items()):
+    for family, group in grouped(entries, _family).items():
         group.sort(key=costs.__getitem__)
-        style = series(index) | ({} if len(group) > 1 else {"linestyle": "none"})
+        style = _style(group[0], among) | ({} if len(group) > 1 else {"linestyle": "none"})
         handles.append(_draw(axes, [costs[entry] for entry in group], group, style))
         labels.append(name(group[0], entries) if len(group) == 1 else _with_counts(family, group, entries))
     if max(costs.values()) > 8 * min(costs.values()):
@@ -72,7 +77,12 @@ def _family(entry: Entry) -> str:
     """Runs of a sampler that differ only in how much they may draw form one line."""
     if entry.run.method not in SAMPLERS:
         return entry.method
-    return re.sub(r" (?:n|samples|attempts|budget)=\d+", "", entry.method)
+    return re.sub(r" (?:n|budget)=\d+", "", entry.method)
+
+
+def _style(entry: Entry, among: Sequence[Entry]) -> dict[str, Any]:
+    """The same in every figure of one benchmark and model."""
+    return series(list(grouped(among, _family)).index(_family(entry)))
 
 
 def against_attempts(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
@@ -82,11 +92,12 @@ def against_attempts(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
     figure, axes = canvas(searching, HEIGHT)
     handles = []
     for index, entry in enumerate(searching):
+        style = _style(entry, entries) | {"linestyle": series(index)["linestyle"]}
         needed = (entry.samples["chosen"] + 1).where(entry.samples["correct"]).astype(float)
         counts = sorted({1, int(entry.samples["attempts"].max()), *needed.dropna().astype(int)})
         parts = shares(entry.scores, entry.weights)
         solved = [100 * parts @ problem_scores(entry.samples.assign(correct=needed <= count)) for count in counts]
-        handles += axes.plot(counts, solved, drawstyle="steps-post", markevery=[0, -1], **series(index))
+        handles += axes.plot(counts, solved, drawstyle="steps-post", markevery=[0, -1], **style)
     most = max(entry.samples["attempts"].max() for entry in searching)
     if most > 30:
         _logarithmic(axes, most)

@@ -53,7 +53,7 @@ def canvas(entries: Sequence[Entry], height: float, *about: str) -> tuple[Figure
     subject = f"{first.bench if len(benches) == 1 else first.run.bench}, {first.model}"
     facts = [f"{first.count} problems"] if _same_counts(entries) else []
     facts += dict.fromkeys(note for entry in entries for note in entry.run.notes)
-    lines = [wrap(line, 58) for line in (subject, *about, "; ".join(facts)) if line]
+    lines = [wrap(line, 58) for line in ("; ".join([subject, *facts]), *about) if line]
     title = "\n".join(lines)
     figure = Figure(figsize=(WIDTH, height + 0.12 * (title.count("\n") + 1)), layout="constrained")
     figure.suptitle(title, x=0.015, ha="left", fontsize=7)
@@ -70,7 +70,7 @@ def _same_counts(entries: Sequence[Entry]) -> bool:
 
 
 def wrap(text: str, width: int) -> str:
-    return textwrap.fill(one_line(text), width, max_lines=3, placeholder="…", break_on_hyphens=False)
+    return textwrap.fill(one_line(text), width, max_lines=4, placeholder="…", break_on_hyphens=False)
 
 
 def label_rows(axes: Axes, labels: Sequence[str], size: float = 7) -> None:

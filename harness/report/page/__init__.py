@@ -9,7 +9,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..entries import Entry, grouped, method_name
+from ..entries import Entry, grouped
 from ..loading import LoadedRun, label
 from ..tables import Table
 from ..tables.formats import file_names
@@ -58,7 +58,7 @@ def _describe(loaded: LoadedRun, entry: Entry | None, results_dir: Path) -> dict
     return {
         "key": loaded.details,
         "bench": entry.bench if entry else label(run, "bench"),
-        "name": f"{entry.method if entry else method_name(run)} · {label(run, 'model')}{seed}",
+        "name": f"{entry.method if entry else label(run, 'method')} · {label(run, 'model')}{seed}",
         "total": sum(run.tasks.values()),
         "notes": entry.notes
         if entry

@@ -1,15 +1,17 @@
 """Accuracy: the headline, its parts, and whether the differences are real."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, takewhile
 from statistics import stdev
 from typing import get_args
+
+import pandas as pd
 
 from ...contracts.problems import Status
 from ..contests import Contest
 from ..entries import POOLED, Entry, grouped, method_order, natural
 from ..statistics import accuracy, pass_at_k, problem_scores, weighted_only
-from .table import Cell, Row, Table, about, number, p_value, percent, problems
+from .table import Cell, Cells, Row, Table, about, number, p_value, percent, problems
 
 INTERVAL = "Percent, with its 95% interval and the number of problems."
 COLUMNS = 4  # of intervals; more than these cannot be read at the width of a page
@@ -27,9 +29,10 @@ def overview(entries: Sequence[Entry], contests: Sequence[Contest]) -> Iterator[
     for index, part in enumerate(parts):
         ordered = sorted(part, key=lambda entry: (natural(entry.model), method_order(entry)))
         benches = list(dict.fromkeys(entry.bench for entry in part))
-        rows, links = [], {}
+        rows: list[Row] = []
+        links = {}
         for (model, method), group in grouped(ordered, lambda entry: (entry.model, entry.method)).items():
-            cells: dict[str, str | Cell] = {"Model": model, "Method": method}
+            cells: Cells = {"Model": model, "Method": method}
             cells |= dict.fromkeys(benches, Cell("–", {}))
             for entry in group:
                 cells[entry.bench] = percent(entry.accuracy, count=entry.total, bold=entry in best)
@@ -61,7 +64,7 @@ def comparisons(contests: Sequence[Contest]) -> Table:
     rows = []
     for match in (match for contest in contests for match in contest.matches):
         paired, shared = match.paired, match.paired.difference.n
-        cells = about(match.entry) | {
+        cells: Cells = about(match.entry) | {
             "Against": match.against.method,
             "Difference": percent(paired.difference, signed=True),
             "Problems": Cell(
@@ -87,7 +90,9 @@ def comparisons(contests: Sequence[Contest]) -> Table:
 def other_averages(entries: Sequence[Entry]) -> Table:
     rows = []
     for entry in entries:
-        measures = [(name, entry.scores, weights) for name, weights in entry.run.averages.items()]
+        measures: list[tuple[str, pd.Series[float], Mapping[str, float]]] = [
+            (name, entry.scores, weights) for name, weights in entry.run.averages.items()
+        ]
         if measures:
             measures.append((POOLED, entry.scores, entry.run.tasks))
         if entry.samples["correct_strict"].notna().any():
@@ -97,7 +102,7 @@ def other_averages(entries: Sequence[Entry]) -> Table:
         for name, scores, weights in measures:
             if len(weighted_only(scores, weights)):
                 total = sum(size for task, size in entry.run.tasks.items() if weights.get(task))
-                cells = {"Measure": name, "Accuracy": percent(accuracy(scores, weights), count=total)}
+                cells: Cells = {"Measure": name, "Accuracy": percent(accuracy(scores, weights), count=total)}
                 rows.append(Row(about(entry) | cells, (entry,)))
     caption = f"{INTERVAL} Each is renormalised over the tasks present. Exact match is the published scoring rule."
     return Table("Other averages", "Accuracy", caption, rows)
@@ -114,7 +119,7 @@ def pass_rates(entries: Sequence[Entry]) -> Table:
         for k in sorted({*usual, fewest}):
             tallies["passed"] = pass_at_k(tallies["size"].to_numpy(float), tallies["sum"].to_numpy(float), k)
             estimate = accuracy(problem_scores(tallies, "passed").round(12), entry.weights)
-            cells = {"k": number(k), "pass@k": percent(estimate), "Problems": problems(entry)}
+            cells: Cells = {"k": number(k), "pass@k": percent(estimate), "Problems": problems(entry)}
             rows.append(Row(about(entry) | cells, (entry,)))
     caption = f"The chance that one of k samples is correct. {INTERVAL}"
     return Table("Pass at k", "Accuracy", caption, rows, averaged=True)
@@ -141,9 +146,10 @@ def per_task(entries: Sequence[Entry]) -> Iterator[Table]:
         for index, start in enumerate(range(0, len(group), COLUMNS)):
             part = group[start : start + COLUMNS]
             by_task = {entry: dict(iter(entry.scores.groupby(level=0))) for entry in part}
-            rows, links = [], {}
+            rows: list[Row] = []
+            links = {}
             for task in sorted({task for entry in part for task in entry.tasks}, key=natural):
-                cells: dict[str, str | Cell] = {"Task": task} | {entry.method: Cell("–", {}) for entry in part}
+                cells: Cells = {"Task": task} | {entry.method: Cell("–", {}) for entry in part}
                 for entry in part:
                     if (scores := by_task[entry].get(task)) is not None:
                         total = entry.run.tasks.get(task, len(scores))

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..entries import Entry, grouped
 from ..loading import TOKENS, back_end
-from .table import Cell, Row, Table, about, number, problems, significant
+from .table import Cell, Cells, Row, Table, about, number, problems, significant
 
 
 def tokens(entries: Sequence[Entry]) -> Table:
@@ -32,7 +32,7 @@ def tokens_by_purpose(entries: Sequence[Entry]) -> Table:
     for entry in entries:
         usage = pd.concat(run.usage.merge(run.samples.loc[run.samples["fair"], ["id", "sample"]]) for run in entry.runs)
         for (purpose, scope), used in usage.groupby(["purpose", "scope"]):
-            cells = about(entry) | {
+            cells: Cells = about(entry) | {
                 "Problems": problems(entry),
                 "Purpose": f"{purpose} in {scope}" if scope else str(purpose),
                 "Calls": number(used["calls"].sum() / len(entry.samples), 1),
@@ -53,7 +53,7 @@ def latency(entries: Sequence[Entry]) -> Table:
         setups = entry.samples.assign(reused=entry.samples["reused_calls"] > 0)
         for _, samples in setups.groupby(["hardware", "concurrency", "reused"], dropna=False):
             first = samples.iloc[0]
-            cells = about(entry) | {
+            cells: Cells = about(entry) | {
                 "Hardware": first["hardware"],
                 "Concurrency": number(first["concurrency"]),
                 "Calls": "reused" if first["reused"] else "fresh",
@@ -81,7 +81,7 @@ def throughput(entries: Sequence[Entry]) -> Table:
         for (hardware, concurrency), group in grouped(sittings, lambda each: (each.hardware, each.concurrency)).items():
             solved, seconds = sum(each.solved for each in group), sum(each.seconds for each in group)
             there = every[(every["hardware"] == hardware) & (every["concurrency"] == concurrency)]
-            cells = about(entry) | {
+            cells: Cells = about(entry) | {
                 "Hardware": hardware,
                 "Concurrency": number(concurrency),
                 "Samples": _part_of(solved, entry),

@@ -78,7 +78,7 @@ def to_latex(table: Table, name: str) -> str:
         caption = f"{table.title}, continued." if start else f"{table.title}. {table.caption}"
         notes = " ".join(Table("", "", "", table.rows[rows], table.averaged).notes)
         lines = [
-            r"\begin{table}[tbp]",
+            r"\begin{table}[htbp]",
             r"\centering\small",
             rf"\caption{{{escaping.latex(caption)}}}" + ("" if start else rf"\label{{tab:{name}}}") + r"\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
@@ -95,8 +95,10 @@ def _document(names: Sequence[str]) -> str:
         r"\documentclass{article}",
         r"\usepackage{booktabs,graphicx}",
         r"\usepackage[margin=15mm]{geometry}",
+        r"\extrafloats{1000}",
+        r"\renewcommand{\floatpagefraction}{0.8}",
         r"\begin{document}",
-        *(rf"\input{{{name}.tex}}\clearpage" for name in names),
+        *(rf"\input{{{name}.tex}}" for name in names),
         r"\end{document}",
     ]
     return "\n".join(lines) + "\n"

@@ -7,7 +7,7 @@ import pandas as pd
 from ..entries import Entry
 from ..loading import TAG
 from ..statistics import Estimate, accuracy, problem_scores
-from .table import Row, Table, about, number, percent, problems, significant
+from .table import Cells, Row, Table, about, number, percent, problems, significant
 
 PYTHON_ONLY = TAG + "python_only"
 
@@ -24,7 +24,7 @@ def python_alone(entries: Sequence[Entry]) -> Table:
     rows = []
     for entry in entries:
         for alone, estimate in reversed(by_python_only(entry).items()):
-            cells = {
+            cells: Cells = {
                 "Problems": problems(entry),
                 "Python alone": "sufficed" if alone else "did not suffice",
                 "Accuracy": percent(estimate, count=estimate.n),
@@ -40,7 +40,7 @@ def guidance(entries: Sequence[Entry]) -> Table:
         samples = entry.samples
         if TAG + "guided" in samples:
             rescued = samples["accepted"] & samples[TAG + "guided"].eq(True)
-            cells = {
+            cells: Cells = {
                 "Problems": problems(entry),
                 "Mean attempts": number(samples["attempts"].mean(), 1),
                 "Guided attempt ran": number(samples.loc[samples["guided_attempts"] > 0, "id"].nunique()),
@@ -61,7 +61,7 @@ def tags(entries: Sequence[Entry]) -> Table:
         for column in sorted(column for column in entry.samples.columns if column.startswith(TAG)):
             values: pd.Series[float] = entry.samples[column].dropna().astype(float)
             if len(values):
-                cells = {
+                cells: Cells = {
                     "Problems": problems(entry),
                     "Tag": column.removeprefix(TAG),
                     "Samples": number(len(values)),

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..entries import Entry, grouped
 from ..loading import back_end
-from .table import Cell, Row, Table, percent
+from .table import Cell, Cells, Row, Table, percent
 
 PUBLISHED = Path(__file__).parent.parent / "published.csv"
 CAPTION = (
@@ -22,7 +22,7 @@ def beside_measured(entries: Sequence[Entry]) -> Iterator[Table]:
         figures = published[published["bench"] == bench]
         if not figures["method"].isin({entry.run.method for entry in group}).any():
             continue
-        rows = []
+        rows: list[Row] = []
         for method, measured in grouped(group, lambda entry: entry.run.method).items():
             rows += map(_measured, measured)
             rows += _published(figures[figures["method"] == method])
@@ -33,7 +33,7 @@ def beside_measured(entries: Sequence[Entry]) -> Iterator[Table]:
 def _measured(entry: Entry) -> Row:
     chosen = "chosen with the scoring tests" if entry.oracle else "no scoring test consulted"
     protocol = "outputs made elsewhere, graded here" if back_end(entry.run) == "recorded" else chosen
-    cells: dict[str, str | Cell] = {
+    cells: Cells = {
         "Method": entry.method,
         "Model": entry.model,
         "Accuracy": percent(entry.accuracy, count=entry.total),

@@ -23,6 +23,9 @@ class Cell:
     bold: bool = False
 
 
+Cells = dict[str, str | Cell]
+
+
 @dataclass(frozen=True)
 class Row:
     cells: Mapping[str, str | Cell]
@@ -53,7 +56,7 @@ class Table:
         return footnotes(entries, averages=self.averaged)
 
 
-def about(entry: Entry) -> dict[str, str | Cell]:
+def about(entry: Entry) -> Cells:
     return {"Benchmark": entry.bench, "Model": entry.model, "Method": entry.method}
 
 
