@@ -3,6 +3,7 @@ ARG BASE=python:3.11-slim-bookworm
 
 FROM ${BASE} AS install
 ARG ENVIRONMENT=base
+LABEL harness.sandbox.installing=${ENVIRONMENT}
 # An engine with no network is given the wheels beside the pins, and PIP_NO_INDEX=1.
 ARG PIP_NO_INDEX=0
 COPY requirements /requirements

@@ -32,7 +32,6 @@ CONFINEMENT: dict[str, Any] = {
     "cap_drop": ["ALL"],
     # For the worker, to give each session a user of its own, kill it and remove its files. Sessions have none.
     "cap_add": ["SETUID", "SETGID", "KILL", "CHOWN", "DAC_OVERRIDE", "FOWNER"],
-    "oom_score_adj": 500,
     "tmpfs": {
         "/parent": _SCRATCH,
         "/dev/mqueue": "ro",

@@ -55,9 +55,10 @@ def _build(client: DockerClient, base_image: str, pins: Path, tag: str) -> str:
             forcerm=True,
             timeout=3600,
         )
+    client.images.prune(filters={"dangling": True, "label": f"harness.sandbox.installing={pins.stem}"})
     return str(image.id)
 
 
 def _cause(error: Exception) -> str:
-    log = "".join(entry.get("stream", "") for entry in error.build_log) if isinstance(error, BuildError) else ""  # type: ignore[union-attr]
+    log = "".join(entry.get("stream", "") for entry in error.build_log) if isinstance(error, BuildError) else ""
     return str((re.findall(r"ERROR: [^\n\x1b]+", log) or [error])[-1])[:300]

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import platform
 import re
 import subprocess
@@ -21,6 +22,7 @@ from .process import PYTHON, ProcessConnection
 from .staging import staged
 
 SYSTEM = ("/usr/lib", "/usr/lib64", "/usr/bin", "/usr/share/zoneinfo", "/lib", "/lib64", "/bin", "/etc/ld.so.cache")
+INNER_PYTHON = "/python/bin/python3"
 OLDEST_KERNEL = (5, 14)  # the first to count processes by user namespace
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
@@ -36,8 +38,8 @@ class NamespaceLauncher(Bounds):
         if tuple(map(int, re.findall(r"\d+", platform.release())[:2])) < OLDEST_KERNEL:
             raise UsageError(f"The namespace sandbox needs Linux 5.14, not {platform.release()}; use sandbox=docker.")
         with tempfile.TemporaryDirectory() as root:
-            arguments = _enter(Path(root).resolve(), SOURCE, {}, ["-S", "-c", ""])
-            tried = subprocess.run([PYTHON, *arguments], cwd=SOURCE, env={}, capture_output=True, text=True)
+            arguments = _enter(Path(root).resolve(), {"/sandbox": SOURCE}, {}, ["-S", "-c", ""])
+            tried = subprocess.run([PYTHON, *arguments], cwd=SOURCE, capture_output=True, text=True)
         if tried.returncode:
             raise UsageError(_explain_refusal(tried.stderr))
         return f"Linux namespaces, Python {platform.python_version()}"
@@ -46,35 +48,35 @@ class NamespaceLauncher(Bounds):
     async def open(self, environment: Environment) -> AsyncIterator[RunningSandbox]:
         await asyncio.to_thread(self.check)
         packages = await asyncio.to_thread(find_packages, environment)
-        places = {path: f"/packages/{place}" for place, path in packages.paths.items()}
+        places = {f"/packages/{place}": path for place, path in packages.paths.items()}
         given = variables(environment, staged="/sandbox", packages="/packages", scratch="/tmp")
         async with staged(environment) as folder:
             (root := folder.with_name("root")).mkdir()
 
             async def connect(preload: tuple[str, ...]) -> ProcessConnection:
-                arguments = _enter(root, folder, places, worker_arguments("namespaces", preload))
-                return await ProcessConnection().start(arguments, folder, given)
+                arguments = _enter(root, {"/sandbox": folder, **places}, given, worker_arguments("namespaces", preload))
+                return await ProcessConnection().start(arguments, folder, dict(os.environ))
 
             async with Pool("namespace", describe(environment, packages.versions), connect, self) as pool:
                 yield pool
 
 
-def _enter(root: Path, staged: Path, packages: dict[Path, str], arguments: list[str]) -> list[str]:
+def _enter(root: Path, shown: dict[str, Path], given: dict[str, str], arguments: list[str]) -> list[str]:
     """Python's arguments for running Python, with these arguments, in the namespaces."""
-    interpreter = (PYTHON, str(Path(sys.base_prefix, "lib")), str(Path(PYTHON).parent.with_name(sys.platlibdir)))
-    system = [path for path in dict.fromkeys((*SYSTEM, *interpreter)) if Path(path).exists()]
+    libraries = {f"/python/{name}": Path(sys.base_prefix, name) for name in ("lib", sys.platlibdir)}
+    system = {path: Path(path) for path in SYSTEM if Path(path).exists()} | libraries
     plan = {
         "root": str(root),
-        "show": [
-            *((path, path) for path in system),
-            (str(staged), "/sandbox"),
-            *((str(path), place) for path, place in packages.items()),
-        ],
+        "show": [(str(path), place) for place, path in (system | {INNER_PYTHON: Path(PYTHON)} | shown).items()],
         "hide": [
-            str(each) for path in system for each in Path(path).glob("python*/*-packages") if not each.is_symlink()
+            f"{place}/{packages.relative_to(path)}"
+            for place, path in system.items()
+            for packages in path.glob("python*/*-packages")
+            if packages.resolve().is_relative_to(path.resolve())
         ],
+        "variables": {"LD_LIBRARY_PATH": ":".join(libraries), **given},
     }
-    return ["-S", "-m", "worker.namespaces", json.dumps(plan), PYTHON, *arguments]
+    return ["-BES", "-m", "worker.namespaces", json.dumps(plan), INNER_PYTHON, *arguments]
 
 
 def _explain_refusal(errors: str) -> str:
@@ -85,6 +87,7 @@ def _explain_refusal(errors: str) -> str:
         )
     cause = errors.strip().rpartition("\n")[2]
     return (
-        f"This system refused to create namespaces ({cause}); allow them (`sudo sysctl user.max_user_namespaces=15000`), "
+        f"This system refused to create namespaces ({cause}); "
+        "allow them (`sudo sysctl user.max_user_namespaces=15000`), "
         "start Docker and use sandbox=docker, or, inside a disposable container, use sandbox=unconfined."
     )

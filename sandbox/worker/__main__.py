@@ -9,6 +9,8 @@ import resource
 import signal
 import socket
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 from .jails import JAILS
 from .parent import WarmParent
@@ -20,6 +22,9 @@ def main(jail: str, *preload: str) -> None:
     os.umask(0o022)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(4096, resource.getrlimit(resource.RLIMIT_NOFILE)[1]),) * 2)
+    with suppress(OSError):  # when the machine runs out of memory, the harness should be the last to go
+        Path("/proc/self/oom_score_adj").write_text("500")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # even under a harness that ignores it
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     requests, parents_requests = socket.socketpair()
     reports, parents_reports = os.pipe()

@@ -58,7 +58,7 @@ class NamespaceJail:
         os.close(self._own_namespace)
         linux.call("unshare", linux.NEWNS)
         linux.mount("tmpfs", "/tmp", "tmpfs", linux.NOSUID | linux.NODEV, SCRATCH_OPTIONS)
-        linux.mount("proc", "/proc", "proc", linux.NOSUID | linux.NODEV | linux.NOEXEC, "hidepid=2")
+        linux.mount("proc", "/proc", "proc", linux.RDONLY | linux.NOSUID | linux.NODEV | linux.NOEXEC, "hidepid=2")
         if self._become_nobody:
             _become(NOBODY)
         # Processes are counted by user namespace. This one maps no user, so it can hold no further namespace.

@@ -15,7 +15,8 @@ class Meter:
         self._seconds = seconds
         self._memory_mb = memory_mb
         self._running_since: float | None = None
-        self._cpu_before = self._cpu_of_children = self._asleep = self._sampled_at = self.wall_seconds = 0.0
+        self._cpu_before = self._cpu_of_children = self._sampled_at = 0.0
+        self._cpu = self._asleep = self.wall_seconds = 0.0  # of this call
 
     @property
     def running(self) -> bool:
@@ -23,7 +24,7 @@ class Meter:
 
     def start_call(self, process: int | None) -> None:
         self._cpu_before = measure(process).cpu_seconds + self._cpu_of_children if process else 0.0
-        self._asleep = self.wall_seconds = 0.0
+        self._cpu = self._asleep = self.wall_seconds = 0.0
         self.resume()
 
     def resume(self) -> None:
@@ -43,11 +44,11 @@ class Meter:
     def sample(self, group: list[ProcessUsage], inherited_bytes: int) -> tuple[Kind, str] | None:
         """Returns why the session must end, if it must. CPU time used between turns is charged too."""
         now = time.monotonic()
-        if self.running and not any(process.is_busy() for process in group):
-            self._asleep += min(now - self._sampled_at, 2 * TICK_SECONDS)  # longer gaps are our own lateness
-        self._sampled_at = now
-        self._cpu_of_children = sum(each.cpu_seconds for each in group if each.process != each.group)
         cpu = max(0.0, sum(each.cpu_seconds for each in group) - self._cpu_before)
+        if self.running and cpu <= self._cpu and not any(process.is_busy() for process in group):
+            self._asleep += min(now - self._sampled_at, 2 * TICK_SECONDS)  # longer gaps are our own lateness
+        self._sampled_at, self._cpu = now, cpu
+        self._cpu_of_children = sum(each.cpu_seconds for each in group if each.process != each.group)
         if cpu + self._asleep > self._seconds or self.is_overdue():
             return Kind.TIMEOUT, f"over the time limit of {self._seconds:g} s"
         # One process meets its own limit first, as a MemoryError. The margin keeps it so.

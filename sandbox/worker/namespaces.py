@@ -1,6 +1,7 @@
 """`python -m worker.namespaces PLAN COMMAND...` runs a command in new namespaces, on a root built from the plan.
 
-The plan is JSON: `root`, an empty folder; `show`, pairs of a host path and where it appears; `hide`, folders within.
+The plan is JSON: `root`, an empty folder; `show`, pairs of a host path and where it appears; `hide`, folders within;
+`variables`, the command's whole environment.
 """
 
 import json
@@ -77,9 +78,10 @@ def main(plan: str, *command: str) -> None:
         os._exit(os.waitpid(first, 0)[1] != 0)
     linux.prctl(linux.SET_PDEATHSIG, signal.SIGKILL)
     socket.sethostname("sandbox")
-    build_root(**json.loads(plan))
+    given = json.loads(plan)
+    build_root(given["root"], given["show"], given["hide"])
     os.chdir("/sandbox")
-    os.execv(command[0], command)
+    os.execve(command[0], command, given["variables"])
 
 
 if __name__ == "__main__":

@@ -13,48 +13,13 @@ from .frames import HEADER, MAX_FROM_GUEST, Kind, decode, encode, frame, take_fr
 from .meter import TICK_SECONDS, Meter
 from .parent import FORKED, REPORT, WARM
 from .usage import measure, measure_groups
+from .watched import Capture, Watched
 
 HEARTBEAT_SECONDS = 1.0
+IDLE_TICK_SECONDS = 0.25
+DOUBT_SECONDS = 0.25
 CHUNK_BYTES = 1 << 18
 JUNK = "the program wrote junk to the sandbox's pipe"
-
-
-class Capture:
-    """The first bytes that a call writes to one stream."""
-
-    def __init__(self, limit: int) -> None:
-        self.source, self.sink = os.pipe()
-        os.fchmod(self.sink, 0o666)  # for /dev/stdout, which a session opens as another user
-        os.set_blocking(self.source, False)
-        self._limit = limit
-        self._kept = bytearray()
-
-    def read(self) -> bool:
-        """Returns False once no writer is left."""
-        with suppress(BlockingIOError):
-            data = os.read(self.source, 1 << 20)  # the most that a pipe holds
-            self._kept += data[: self._limit + 1 - len(self._kept)]
-            return bool(data)
-        return True
-
-    def take(self) -> tuple[str, bool]:
-        self.read()
-        kept, self._kept = self._kept, bytearray()
-        return kept[: self._limit].decode("utf-8", "replace"), len(kept) > self._limit
-
-
-class Watched:
-    """The supervisor's side of one session."""
-
-    def __init__(self, number: int, channel: socket.socket, meter: Meter, output_bytes: int) -> None:
-        self.number = number
-        self.channel = channel
-        self.meter = meter
-        self.captures = Capture(output_bytes), Capture(output_bytes)
-        self.received, self.unsent = bytearray(), bytearray()
-        self.process: int | None = None
-        self.started = False  # it is confined; an earlier failure is the sandbox's own
-        self.ending: tuple[Kind, str] | None = None
 
 
 class Supervisor:
@@ -74,7 +39,7 @@ class Supervisor:
         with suppress(EOFError, ConnectionError):
             while True:
                 running = any(session.meter.running for session in self._sessions.values())
-                interval = TICK_SECONDS if running else HEARTBEAT_SECONDS
+                interval = TICK_SECONDS if running else IDLE_TICK_SECONDS
                 for key, _ in self._selector.select(sampled + interval - time.monotonic()):
                     if self._selector.get_map().get(key.fd) is key:  # not closed by an earlier event
                         key.data()
@@ -86,6 +51,10 @@ class Supervisor:
                     self._to_host += frame(Kind.HEARTBEAT)
                 while self._to_host:
                     del self._to_host[: os.write(1, self._to_host)]
+        for session in self._sessions.values():  # in case the warm parent cannot
+            if session.process and session.report_at is None:
+                with suppress(OSError):
+                    os.killpg(session.process, signal.SIGKILL)
 
     def _read_host(self) -> None:
         self._from_host += _read_or_stop(0, CHUNK_BYTES)
@@ -187,9 +156,18 @@ class Supervisor:
             else:
                 while self._read_session(session):
                     pass
-                self._finish(session, *(session.ending or (Kind.DIED, _describe_exit(value))))
+                if not session.ending and -value in (signal.SIGKILL, signal.SIGTERM):
+                    # Whoever did this may be ending the whole worker, which is no fault of the program.
+                    session.report_at = time.monotonic() + DOUBT_SECONDS
+                session.ending = session.ending or (Kind.DIED, _describe_exit(value))
+                session.meter.pause()
+                if session.report_at is None:
+                    self._finish(session, *session.ending)
 
     def _enforce_limits(self) -> None:
+        for session in list(self._sessions.values()):
+            if session.ending and session.report_at and session.report_at < time.monotonic():
+                self._finish(session, *session.ending)
         live = [session for session in self._sessions.values() if not session.ending]
         if not live:
             return
@@ -209,7 +187,6 @@ class Supervisor:
             self._requests.sendall(frame(Kind.CLOSE, session.number))
 
     def _finish(self, session: Watched, kind: Kind, reason: str) -> None:
-        session.meter.pause()
         self._send_output(session)
         self._to_host += frame(kind if session.started else Kind.FAULT, session.number, encode(reason))
         self._forget(session)

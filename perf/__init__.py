@@ -1,0 +1,1 @@
+"""Each module measures one part beside its peer: `python -m perf.NAME`."""
