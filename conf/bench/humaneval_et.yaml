@@ -1,6 +1,6 @@
 # HumanEval-ET: the programs of the HumanEval run, graded on about 100 hidden asserts each
 defaults:
-  - humaneval@base
+  - /bench@base: humaneval
   - _self_
 _target_: harness.benchmarks.humaneval.HumanEvalEt
 tasks: null

@@ -1,6 +1,6 @@
 # MBPP-ET: the programs of the MBPP run, graded on about 100 hidden asserts each
 defaults:
-  - mbpp@base
+  - /bench@base: mbpp
   - _self_
 _target_: harness.benchmarks.mbpp.MbppEt
 tasks: null

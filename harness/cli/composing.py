@@ -11,12 +11,11 @@ from pathlib import PurePath
 from typing import Any, cast
 
 import hydra
-from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+from omegaconf.errors import OmegaConfBaseException
 
 from ..errors import UsageError
 from ..selection import require_known
@@ -27,9 +26,18 @@ UNLABELLED = {"_target_", "tasks", "data_dir", "concurrency", "url", "base", "co
 
 def compose_jobs(config_name: str, arguments: list[str]) -> list[Config]:
     configs: list[Config] = []
+    missing: list[str] = []
+
+    def collect(config: DictConfig) -> None:
+        # Raised in here, the error would come with a line of Hydra's own.
+        missing.extend(sorted(OmegaConf.missing_keys(config)))
+        if not missing:
+            configs.append(resolved(config))
+
     with tempfile.TemporaryDirectory() as sweep_dir:
-        arguments = [f"hydra.sweep.dir='{sweep_dir}'", *arguments]
-        run_hydra(config_name, arguments, lambda config: configs.append(resolved(config)))
+        run_hydra(config_name, [f"hydra.sweep.dir='{sweep_dir}'", *arguments], collect)
+    if missing:
+        raise UsageError(f"Option {missing[0]} has no value; add {missing[0]}=VALUE.")
     return configs
 
 
@@ -41,12 +49,9 @@ def run_hydra(config_name: str, arguments: list[str], task: Callable[[DictConfig
         group, _, choice = (error.missing_cfg_file or "").partition("/")
         require_known(group, [choice], error.options or [choice])
         raise UsageError(_first_line(error)) from error
-    except MissingMandatoryValue as error:
-        raise UsageError(f"Option {error.full_key} has no value; add {error.full_key}=VALUE.") from error
     except (HydraException, OmegaConfBaseException) as error:
         raise UsageError(_explained(error)) from error
     finally:
-        GlobalHydra.instance().clear()
         _presets.cache_clear()
 
 

@@ -1,0 +1,6 @@
+# with exemplars from other tasks
+defaults:
+  - coc
+  - _self_
+
+prompting: cross_task

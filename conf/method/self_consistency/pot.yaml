@@ -1,0 +1,4 @@
+# majority vote over samples of pot
+defaults:
+  - self_consistency
+  - override /method@inner: pot
