@@ -9,12 +9,12 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..contracts.sandbox import Environment, RunningSandbox
-from ..errors import UsageError
+from ..errors import InfrastructureError, UsageError
 from .inside import SOURCE, describe, variables, worker_arguments
 from .packages import find_packages
 from .pool import Bounds, Pool
@@ -30,13 +30,7 @@ APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 @dataclass(frozen=True)
 class NamespaceLauncher(Bounds):
     def check(self) -> str:
-        if platform.system() != "Linux" or platform.machine() not in ("x86_64", "aarch64"):
-            raise UsageError(
-                "The namespace sandbox needs Linux on x86-64 or ARM64; "
-                "start Docker (on macOS, Docker Desktop or Colima) and use sandbox=docker."
-            )
-        if tuple(map(int, re.findall(r"\d+", platform.release())[:2])) < OLDEST_KERNEL:
-            raise UsageError(f"The namespace sandbox needs Linux 5.14, not {platform.release()}; use sandbox=docker.")
+        _check_platform()
         with tempfile.TemporaryDirectory() as root:
             arguments = _enter(Path(root).resolve(), {"/sandbox": SOURCE}, {}, ["-S", "-c", ""])
             tried = subprocess.run([PYTHON, *arguments], cwd=SOURCE, capture_output=True, text=True)
@@ -46,19 +40,36 @@ class NamespaceLauncher(Bounds):
 
     @asynccontextmanager
     async def open(self, environment: Environment) -> AsyncIterator[RunningSandbox]:
-        await asyncio.to_thread(self.check)
+        _check_platform()
+        if environment.name != "base":
+            await asyncio.to_thread(self.check)  # before a long download
         packages = await asyncio.to_thread(find_packages, environment)
         places = {f"/packages/{place}": path for place, path in packages.paths.items()}
         given = variables(environment, staged="/sandbox", packages="/packages", scratch="/tmp")
-        async with staged(environment) as folder:
+        async with staged(environment) as folder, AsyncExitStack() as stack:
             (root := folder.with_name("root")).mkdir()
 
             async def connect(preload: tuple[str, ...]) -> ProcessConnection:
                 arguments = _enter(root, {"/sandbox": folder, **places}, given, worker_arguments("namespaces", preload))
                 return await ProcessConnection().start(arguments, folder, dict(os.environ))
 
-            async with Pool("namespace", describe(environment, packages.versions), connect, self) as pool:
-                yield pool
+            pool = Pool("namespace", describe(environment, packages.versions), connect, self)
+            try:
+                await stack.enter_async_context(pool)
+            except InfrastructureError:
+                await asyncio.to_thread(self.check)  # names the fix, if the system is the cause
+                raise
+            yield pool
+
+
+def _check_platform() -> None:
+    if platform.system() != "Linux" or platform.machine() not in ("x86_64", "aarch64"):
+        raise UsageError(
+            "The namespace sandbox needs Linux on x86-64 or ARM64; "
+            "start Docker (on macOS, Docker Desktop or Colima) and use sandbox=docker."
+        )
+    if tuple(map(int, re.findall(r"\d+", platform.release())[:2])) < OLDEST_KERNEL:
+        raise UsageError(f"The namespace sandbox needs Linux 5.14, not {platform.release()}; use sandbox=docker.")
 
 
 def _enter(root: Path, shown: dict[str, Path], given: dict[str, str], arguments: list[str]) -> list[str]:

@@ -29,7 +29,8 @@ def find_packages(environment: Environment) -> Packages:
     pins = requirements(environment)
     if environment.name == "base":
         found = [importlib.metadata.distribution(name) for name in _names(pins)]
-        paths = {top: Path(str(each.locate_file(top))) for each in found for top in _top_level(each)}
+        folders = (Path(str(each.locate_file(each.name + suffix))) for each in found for suffix in ("", ".libs"))
+        paths = {folder.name: folder for folder in folders if folder.exists()}
     else:
         folder = _install(pins)
         found = list(importlib.metadata.distributions(path=[str(folder)]))
@@ -48,10 +49,6 @@ def pip(command: str, pins: Path, *options: str) -> str | None:
 
 def _names(pins: Path) -> list[str]:
     return [line.partition("==")[0] for line in pins.read_text().splitlines() if "==" in line and line[0] != "#"]
-
-
-def _top_level(distribution: importlib.metadata.Distribution) -> set[str]:
-    return {file.parts[0] for file in distribution.files or () if len(file.parts) > 1} - {"..", "__pycache__"}
 
 
 def _install(pins: Path) -> Path:

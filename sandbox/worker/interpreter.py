@@ -5,7 +5,7 @@ import os
 import random
 import sys
 import tempfile
-import threading
+from _thread import allocate_lock  # importing `threading` would add a millisecond to every fork
 from contextlib import suppress
 from os import _exit, dup2, getpid, read, write  # bound now, in case a program replaces them
 from typing import Any, NoReturn
@@ -22,7 +22,7 @@ class Interpreter:
         self._guest = guest
         self._channel, self._out, self._err = channel, out, err
         self._process = getpid()
-        self._turn = threading.Lock()  # free only while a call runs, so a stray thread cannot speak between calls
+        self._turn = allocate_lock()  # free only while a call runs, so a stray thread cannot speak between calls
         self._turn.acquire()
         os.chdir(folder)
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = folder
@@ -101,7 +101,7 @@ def _text_stream(descriptor: int, mode: str) -> io.TextIOWrapper:
 
 def _join_threads() -> None:
     """As Python does at exit. The idle threads of an executor would never end, and are left."""
-    while threading.active_count() > 1:
+    while (threading := sys.modules.get("threading")) and threading.active_count() > 1:
         pooled = getattr(sys.modules.get("concurrent.futures.thread"), "_threads_queues", ())
         others = set(threading.enumerate()) - {threading.current_thread(), *pooled}
         if not (awaited := [thread for thread in others if thread.is_alive() and not thread.daemon]):

@@ -4,7 +4,6 @@ import os
 import random
 import resource
 import signal
-import subprocess
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -180,4 +179,5 @@ def _remove(folder: Path) -> None:
     try:
         folder.rmdir()
     except OSError:
-        subprocess.run(["rm", "-rf", folder], check=False)  # unlike rmtree, at any depth of nesting
+        # Unlike rmtree, this works at any depth of nesting.
+        os.waitpid(os.posix_spawnp("rm", ["rm", "-rf", folder], os.environ), 0)

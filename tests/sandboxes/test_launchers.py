@@ -45,12 +45,13 @@ def test_auto_never_goes_unconfined(no_engine, monkeypatch):
 
 @pytest.mark.parametrize(("switch", "fix"), [("1", "apparmor_restrict_unprivileged_userns=0"), ("0", "max_user_name")])
 @pytest.mark.parametrize("launcher", ["namespace"], indirect=True, scope="package")
-def test_refused_namespaces_are_explained(launcher, switch, fix, monkeypatch, tmp_path):
+async def test_refused_namespaces_are_explained(launcher, switch, fix, monkeypatch, tmp_path):
     (tmp_path / "switch").write_text(switch)
     monkeypatch.setattr(namespace, "APPARMOR_SWITCH", tmp_path / "switch")
     monkeypatch.setattr(namespace, "_enter", lambda *_: ["-c", "raise PermissionError"])
     with pytest.raises(UsageError, match=fix):
-        NamespaceLauncher().check()
+        async with NamespaceLauncher().open(Environment()):
+            pass
 
 
 @pytest.mark.parametrize(
