@@ -90,8 +90,10 @@ static inline void add_block(Tile *tile, const number *cache, const int32_t *slo
     floats weights[KEYS], highest = tile->highest;
     for (int k = 0; k < KEYS; k += UNROLL) {
         floats sums[UNROLL] = {0};
-        for (int d = 0; d < SIZE / PACK; d++) {
-            UNROLLED for (int i = 0; i < UNROLL; i++) sums[i] = add_product(sums[i], tile->query[d], keys[k + i][d]);
+        const word *key = keys[k];
+        for (int d = 0; d < SIZE / PACK; d++, key++) {
+            words query = tile->query[d];
+            UNROLLED for (int i = 0; i < UNROLL; i++) sums[i] = add_product(sums[i], query, key[i * SIZE / PACK]);
         }
         UNROLLED for (int i = 0; i < UNROLL; i++) {
             weights[k + i] = choose(first + k + i < limits, sums[i] * scale, (floats){0} + 2 * HIDDEN);
@@ -113,8 +115,9 @@ static inline void add_block(Tile *tile, const number *cache, const int32_t *slo
     for (int d = 0; d < SIZE; d += UNROLL) {
         floats sums[UNROLL];
         UNROLLED for (int i = 0; i < UNROLL; i++) sums[i] = tile->output[d + i] * kept;
-        for (int k = 0; k < KEYS / PACK; k++) {
-            UNROLLED for (int i = 0; i < UNROLL; i++) sums[i] = add_product(sums[i], packed[k], values[k][d + i]);
+        const word *value = values[0] + d;
+        for (int k = 0; k < KEYS / PACK; k++, value += SIZE) {
+            UNROLLED for (int i = 0; i < UNROLL; i++) sums[i] = add_product(sums[i], packed[k], value[i]);
         }
         UNROLLED for (int i = 0; i < UNROLL; i++) tile->output[d + i] = sums[i];
     }

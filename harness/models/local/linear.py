@@ -1,29 +1,54 @@
-"""Linear layers whose weights are stored once in oneDNN's own layout, not rearranged at every call."""
+"""Linear layers for the CPU: stored once in oneDNN's own layout, and joined where they read the same input."""
 
 import torch
 from torch import Tensor, nn
 
 _TYPICAL_TOKENS = 32
+_SIBLINGS = (("q_proj", "k_proj", "v_proj"), ("gate_proj", "up_proj"))
+
+
+class Product:
+    """One multiplication for several layers. The first to be called computes the outputs of all."""
+
+    def __init__(self, linears: list[nn.Linear]) -> None:
+        weight = torch.cat([linear.weight.detach() for linear in linears])
+        self._packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_TOKENS)
+        self._bias = None if linears[0].bias is None else torch.cat([linear.bias.detach() for linear in linears])
+        self._widths = [linear.out_features for linear in linears]
+        self._inputs: Tensor | None = None
+        self._unclaimed: dict[int, Tensor] = {}
+
+    def output(self, index: int, inputs: Tensor) -> Tensor:
+        if not inputs.numel():
+            return inputs.new_empty(*inputs.shape[:-1], self._widths[index])
+        if inputs is not self._inputs or index not in self._unclaimed:
+            joined = torch.ops.mkldnn._linear_pointwise.default(inputs, self._packed, self._bias, "none", [], "")
+            self._unclaimed = dict(enumerate(joined.split_with_sizes(self._widths, -1)))
+        self._inputs = inputs if len(self._unclaimed) > 1 else None
+        return self._unclaimed.pop(index)
 
 
 class PackedLinear(nn.Module):
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, product: Product, index: int, dtype: torch.dtype) -> None:
         super().__init__()
-        self._packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _TYPICAL_TOKENS)
-        self._bias = None if linear.bias is None else linear.bias.detach()
-        self._multiply = torch.ops.mkldnn._linear_pointwise.default
-        self._outputs = linear.out_features
-        self.weight = torch.empty(0, dtype=linear.weight.dtype)  # some models ask a layer for its dtype
+        self._product, self._index = product, index
+        self.weight = torch.empty(0, dtype=dtype)  # some models ask a layer for its dtype
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if not inputs.numel():
-            return inputs.new_empty(*inputs.shape[:-1], self._outputs)
-        outputs: Tensor = self._multiply(inputs, self._packed, self._bias, "none", [], "")
-        return outputs
+        return self._product.output(self._index, inputs)
 
 
 def pack_linears(model: nn.Module) -> None:
-    for parent in list(model.modules()):
-        for name, child in list(parent.named_children()):
-            if type(child) is nn.Linear:
-                setattr(parent, name, PackedLinear(child))
+    for parent in [module for module in model.modules() if type(module) is not nn.Linear]:
+        linears = {name: child for name, child in parent.named_children() if type(child) is nn.Linear}
+        for names in [*_SIBLINGS, *((name,) for name in linears)]:
+            if all(name in linears for name in names) and _alike([linears[name] for name in names]):
+                product = Product([linears[name] for name in names])
+                for index, name in enumerate(names):
+                    setattr(parent, name, PackedLinear(product, index, linears.pop(name).weight.dtype))
+    for parameter in model.parameters():  # the last of these would keep the whole checkpoint mapped
+        parameter.data = parameter.data.clone()
+
+
+def _alike(linears: list[nn.Linear]) -> bool:
+    return len({(linear.in_features, linear.bias is None) for linear in linears}) == 1
