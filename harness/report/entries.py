@@ -212,12 +212,12 @@ def footnotes(entries: Sequence[Entry], *, averages: bool = True) -> list[str]:
             owners[note].append(entry)
     varied = [part for part in ("bench", "model") if len({getattr(entry, part) for entry in entries}) > 1]
     lines = []
-    for note, owned in owners.items():
+    for owned, notes in grouped(owners, lambda note: tuple(owners[note])).items():
         names = []
         for bench, group in grouped(owned, lambda entry: entry.bench).items():
             if len(group) == sum(entry.bench == bench for entry in entries):
                 names.append(bench)
             else:
                 names += [" / ".join(getattr(entry, part) for part in (*varied, "method")) for entry in group]
-        lines.append(f"{', '.join(names)}: {note}.")
+        lines.append(f"{', '.join(names)}: {'; '.join(notes)}.")
     return lines

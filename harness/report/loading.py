@@ -21,6 +21,7 @@ _TYPES = {
     "chosen": "Int64",
     "concurrency": "Int64",
     "cost": "Float64",
+    "score": "Float64",
     **{f"{kind}_tokens": "Int64" for kind in (*TOKENS, "charged")},
 }
 
@@ -71,6 +72,8 @@ def load_runs(results_dir: Path | str, *, text: bool = False) -> pd.DataFrame:
 def load_run(folder: Path, each: Callable[[Sample], None] | None = None, *, text: bool = False) -> LoadedRun:
     """`each` sees every whole sample once, in the order of the rows."""
     run = read_run(folder)
+    if not isinstance(run.identity.get("model"), dict):
+        raise UsageError(f"{folder} is damaged, as it names no model; restore it, or start afresh with rerun=true.")
     rows, usage, verdicts = [], [], []
     for sample in read_samples(folder):
         if each:
@@ -110,6 +113,7 @@ def _numbers(sample: Sample, run: Run) -> dict[str, Any]:
         "attempts": len(sample.attempts),
         "guided_attempts": sum(bool(attempt.tags.get("guided")) for attempt in sample.attempts),
         "chosen": sample.chosen,
+        "score": chosen.score if chosen else None,
         "accepted": bool(chosen and (chosen.accepted or chosen.correct)),
         "written": sample.written,
         **{TAG + name: value for name, value in sample.tags.items()},

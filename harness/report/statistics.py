@@ -75,7 +75,7 @@ def differences(first: "pd.Series[float]", second: "pd.Series[float]") -> "pd.Se
 
 def compare(changes: "pd.Series[float]", weights: Mapping[str, float]) -> Paired:
     changes = weighted_only(changes, weights)
-    values, parts = changes.to_numpy(np.float64), shares(changes, weights)
+    values, parts = np.asarray(changes, np.float64), shares(changes, weights)
     value = round(float(parts @ values), 12)
     strata = _strata(changes, parts)
     low, high = _bootstrap(strata) if _can_bootstrap(strata) else _bonett_price(values, parts)
@@ -132,7 +132,7 @@ class _Stratum:
 
 
 def _strata(scores: "pd.Series[float]", parts: Values) -> list[_Stratum]:
-    values = scores.to_numpy(np.float64)
+    values = np.asarray(scores, np.float64)
     return [
         _Stratum(parts[rows].sum(), *np.unique(values[rows], return_counts=True))
         for rows in scores.groupby(level=0).indices.values()

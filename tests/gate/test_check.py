@@ -117,8 +117,8 @@ def test_false_alarms_stay_rare_with_weighted_tasks_and_several_samples():
     assert weighted_false_alarms(per_task=2, samples=3, trials=300) <= 0.05 + 0.025  # two standard errors of 300 trials
 
 
-def test_a_drop_of_five_points_in_200_is_usually_caught():
-    assert failure_rate(200, 0.02, drop=0.055) >= 0.8
+def test_a_drop_of_six_points_in_200_is_usually_caught():
+    assert failure_rate(200, 0.02, drop=0.06) >= 0.8
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")

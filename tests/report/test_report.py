@@ -23,13 +23,14 @@ def test_an_empty_folder_is_named(tmp_path):
 
 def test_damaged_newer_and_empty_runs_are_named_and_the_others_still_appear(tmp_path, capsys):
     good, torn, garbled, newer = (write_run(tmp_path, verdicts("t", "10"), name) for name in ("good", "b", "c", "d"))
-    empty = write_run(tmp_path, [], "e")
+    empty, nameless = write_run(tmp_path, [], "e"), write_run(tmp_path, verdicts("t", "1"), "f")
+    (nameless / "run.json").write_text(json.dumps(json.loads((good / "run.json").read_text()) | {"identity": {}}))
     (torn / "run.json").write_text("{")
     (garbled / "samples.jsonl").write_text((good / "samples.jsonl").read_text() + "nonsense\n")
     (newer / "run.json").write_text(json.dumps({"format": 2}))
     report = write_report(tmp_path)
     printed, page = capsys.readouterr().err, (report / "index.html").read_text()
-    for folder in (torn, garbled, newer, empty):
+    for folder in (torn, garbled, newer, empty, nameless):
         assert str(folder) in printed
         assert folder.name in page
     assert str(tmp_path) not in page

@@ -133,10 +133,10 @@ def test_latency_never_mixes_hardware_concurrency_or_reused_calls(tmp_path, tabl
     ]
     write_run(tmp_path, samples, sittings=sittings)
     assert tables("latency.csv")[["Hardware", "Concurrency", "Calls", "Median", "p95"]].values.tolist() == [
-        ["CPU", 1, "fresh", 2, 2.9],
+        ["CPU", 1, "new", 2, 2.9],
         ["CPU", 1, "reused", 50, 50],
-        ["CPU", 8, "fresh", 9, 9],
-        ["GPU", 1, "fresh", 0.5, 0.5],
+        ["CPU", 8, "new", 9, 9],
+        ["GPU", 1, "new", 0.5, 0.5],
     ]
     assert tables("throughput.csv")["Samples a minute"].tolist() == [10, 10, 10]
 

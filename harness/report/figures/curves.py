@@ -86,7 +86,9 @@ def _style(entry: Entry, among: Sequence[Entry]) -> dict[str, Any]:
 
 
 def against_attempts(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
-    searching = [entry for entry in entries if entry.samples["attempts"].max() > 1]
+    # A vote has attempts too, but no test to stop at, so its last one is always the one kept.
+    tested = [entry for entry in entries if entry.oracle or entry.samples["score"].notna().any()]
+    searching = [entry for entry in tested if entry.samples["attempts"].max() > 1]
     if not searching:
         return
     figure, axes = canvas(searching, HEIGHT)

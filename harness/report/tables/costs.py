@@ -32,7 +32,8 @@ def tokens_by_purpose(entries: Sequence[Entry]) -> Table:
     for entry in entries:
         usage = pd.concat(run.usage.merge(run.samples.loc[run.samples["fair"], ["id", "sample"]]) for run in entry.runs)
         for (purpose, scope), used in usage.groupby(["purpose", "scope"]):
-            cells: Cells = about(entry) | {
+            cells: Cells = {
+                **about(entry),
                 "Problems": problems(entry),
                 "Purpose": f"{purpose} in {scope}" if scope else str(purpose),
                 "Calls": number(used["calls"].sum() / len(entry.samples), 1),
@@ -56,7 +57,7 @@ def latency(entries: Sequence[Entry]) -> Table:
             cells: Cells = about(entry) | {
                 "Hardware": first["hardware"],
                 "Concurrency": number(first["concurrency"]),
-                "Calls": "reused" if first["reused"] else "fresh",
+                "Calls": "reused" if first["reused"] else "new",
                 "Samples": _part_of(len(samples), entry),
                 "Median": significant(samples["seconds"].median()),
                 "p95": significant(samples["seconds"].quantile(0.95)),

@@ -31,7 +31,7 @@ def beside_measured(entries: Sequence[Entry]) -> Iterator[Table]:
 
 
 def _measured(entry: Entry) -> Row:
-    chosen = "chosen with the scoring tests" if entry.oracle else "no scoring test consulted"
+    chosen = "oracle: chosen with the scoring tests" if entry.oracle else "no oracle"
     protocol = "outputs made elsewhere, graded here" if back_end(entry.run) == "recorded" else chosen
     cells: Cells = {
         "Method": entry.method,

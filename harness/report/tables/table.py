@@ -74,7 +74,7 @@ def significant(value: Any) -> Cell:
     """To three digits, for figures that may be thousandths or thousands."""
     if pd.isna(value) or not value or math.isinf(value):
         return number(value)
-    return number(value, min(6, max(0, 2 - math.floor(math.log10(abs(value))))))
+    return number(value, min(6, max(0, 2 - math.floor(math.log10(abs(value)) + 1e-9))))
 
 
 def percent(estimate: Estimate, *, signed: bool = False, count: int | None = None, bold: bool = False) -> Cell:

@@ -27,7 +27,7 @@ function chainOfCode(trace) {
       el("h4", `Steps: ${steps.length - simulated.length} by Python, ${simulated.length} simulated by the model`),
       table(["Line", "Run by", "Statement", "State change"], steps.map(cocStep)),
     ],
-    trace.elided_steps > 0 && el("p.caption", `${plural(trace.elided_steps, "further step")} not recorded.`),
+    trace.elided_steps > 0 && el("p.caption", `Left out of this trace: ${plural(trace.elided_steps, "step")}.`),
     field("Fallback", trace.fallback || null),
     field("Final reply", trace.final_reply),
   ];
