@@ -37,9 +37,15 @@ class Pool:
                 bar.update()
                 await asyncio.sleep(0)  # cached work never waits, and would otherwise shut out Ctrl-C
 
-        interval = 0.1 if sys.stderr.isatty() else 30
-        options = {"mininterval": interval, "maxinterval": 60, "miniters": 1, "smoothing": 0, "dynamic_ncols": True}
-        with tqdm(desc=label, total=graded + count, initial=graded, unit="problem", **options) as bar:
+        with tqdm(
+            desc=label,
+            total=graded + count,
+            initial=graded,
+            unit="problem",
+            mininterval=0.1 if sys.stderr.isatty() else 30,
+            miniters=1,
+            smoothing=0,  # batches finish in bursts, so only the overall rate predicts the time left
+        ) as bar:
             workers = [asyncio.create_task(keep_working()) for _ in range(min(count, self._concurrency))]
             try:
                 await asyncio.gather(*workers)
