@@ -15,6 +15,6 @@ deployment: null  # identifies the server in place of its URL, so that a run res
 prompt_price: null  # per million tokens
 cached_price: null  # per million cached prompt tokens (default: prompt_price)
 generated_price: null  # per million tokens
-concurrency: 64  # requests in flight
+concurrency: 256  # the most requests in flight; the run's own concurrency= counts problems
 retries: 10  # after a 429, a 5xx, a timeout or a dropped connection
 timeout: 600  # seconds to wait for one reply

@@ -137,7 +137,8 @@ def test_a_bad_url_is_refused_without_being_repeated(url):
         refusal(400, "Too much input.", code="context_length_exceeded"),
     ],
 )
-async def test_a_prompt_that_is_too_long_is_reported_as_such(too_long):
+async def test_a_prompt_that_is_too_long_is_reported_as_such(too_long, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "x")
     async with serving(lambda _: too_long) as (model, _):
         with pytest.raises(ContextOverflowError):
             await model.generate(asking())

@@ -3,7 +3,8 @@
 import asyncio
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import httpx2
@@ -31,15 +32,10 @@ class Connection:
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise UsageError("OPENAI_API_KEY holds characters that no key has; set it again.")
-        self._client = openai.AsyncOpenAI(
-            base_url=url,
-            api_key=self._key or "none",
-            max_retries=retries,
-            timeout=httpx2.Timeout(timeout, connect=min(timeout, 10)),
-            http_client=openai.DefaultAsyncHttpxClient(
-                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None)
-            ),
-        )
+        self._retries, self._timeout = retries, httpx2.Timeout(timeout, connect=min(timeout, 10))
+        self._tls = httpx2.create_ssl_context()
+        self._clients: list[openai.AsyncOpenAI] = []
+        self._idle: list[openai.AsyncOpenAI] = []
         self._slots = asyncio.Semaphore(concurrency)
         self._unsupported: set[str] = set()
         self._has_answered = False
@@ -58,7 +54,8 @@ class Connection:
     async def _models(self) -> list[ListedModel]:
         """Empty where the server does not say."""
         try:
-            response = await self._client.get("/models", cast_to=httpx2.Response, options={"max_retries": 1})
+            with self._client() as client:
+                response = await client.get("/models", cast_to=httpx2.Response, options={"max_retries": 1})
             return Listing.model_validate_json(response.content).data
         except openai.APIConnectionError as error:
             if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
@@ -83,11 +80,26 @@ class Connection:
                     return answer
 
     async def close(self) -> None:
-        await self._client.close()
+        for client in self._clients:
+            await client.close()
+
+    @contextmanager
+    def _client(self) -> Iterator[openai.AsyncOpenAI]:
+        """One for each request in flight: a shared client looks through all its connections twice a request."""
+        if not self._idle:
+            http = openai.DefaultAsyncHttpxClient(verify=self._tls)
+            options: dict[str, Any] = {"max_retries": self._retries, "timeout": self._timeout, "http_client": http}
+            self._clients.append(openai.AsyncOpenAI(base_url=self._url, api_key=self._key or "none", **options))
+        client = self._idle.pop() if self._idle else self._clients[-1]
+        try:
+            yield client
+        finally:
+            self._idle.append(client)
 
     async def _post(self, path: str, body: Mapping[str, Any]) -> Answer:
         try:
-            response = await self._client.post(path, body={"model": self._name, **body}, cast_to=httpx2.Response)
+            with self._client() as client:
+                response = await client.post(path, body={"model": self._name, **body}, cast_to=httpx2.Response)
             completion = Completion.model_validate_json(response.content)
         except openai.APIError as error:
             raise self._failure(error) from None  # the SDK's error holds the key
@@ -134,6 +146,7 @@ class Connection:
         if error.param and error.param not in text:
             text = f"{error.param}: {text}"
         if self._key:
-            text = text.replace(self._key, "[key]")
+            edge = r"\b" if self._key.isalnum() and len(self._key) < 8 else ""  # a placeholder such as "x"
+            text = re.sub(edge + re.escape(self._key) + edge, "[key]", text)
         words = " ".join(text[:_LONGEST_COMPLAINT].split())
         return "".join(filter(str.isprintable, words)).rstrip(".")

@@ -42,7 +42,7 @@ class ServerModel:
     prompt_price: NonNegativeFloat | None = None
     cached_price: NonNegativeFloat | None = None
     generated_price: NonNegativeFloat | None = None
-    concurrency: PositiveInt = 64
+    concurrency: PositiveInt = 256
     retries: NonNegativeInt = 10
     timeout: PositiveFloat = 600.0
 

@@ -144,6 +144,7 @@ class Engine:
         return logits.softmax(-1)
 
     async def _stream(self, ids: list[int], **sampling: Any) -> AsyncGenerator[Any, None]:
+        from vllm.exceptions import VLLMClientError
         from vllm.sampling_params import RequestOutputKind, SamplingParams
         from vllm.v1.engine.exceptions import EngineDeadError, EngineGenerateError
 
@@ -152,6 +153,8 @@ class Engine:
             async with aclosing(self._llm.generate({"prompt_token_ids": ids}, parameters, uuid.uuid4().hex)) as outputs:
                 async for output in outputs:
                     yield output
+        except VLLMClientError as error:
+            raise UsageError(f"vLLM refused a request ({error}); check the method's sampling options.") from error
         except (EngineDeadError, EngineGenerateError) as error:
             raise InfrastructureError(f"vLLM failed ({error.__cause__ or error}).") from error
 
