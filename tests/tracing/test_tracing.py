@@ -39,6 +39,13 @@ async def test_a_call_is_traced_without_its_assertion(sandbox):
     assert (trace.ending, trace.result, trace.stdout, trace.omitted) == ("returned", "[1.5]", "hi\n", 0)
 
 
+async def test_building_the_arguments_is_not_traced(sandbox):
+    program = "class Box:\n    def __init__(self):\n        self.size = 1\ndef f(box):\n    return box.size"
+    trace = await trace_case(FUNCTION, program, Case("assert f(Box())", "f(Box())"), sandbox)
+    assert [event.function for event in trace.events] == ["f"] * 3
+    assert state(trace.events[0]) == {"box": "Box(size=1)"}
+
+
 async def test_an_exception_is_not_followed_by_a_return(sandbox):
     trace = await trace_case(FUNCTION, "def f(n):\n    return [][n]", CALL, sandbox)
     assert outline(trace)[-1] == ("exception", 2, 1, "IndexError: list index out of range")

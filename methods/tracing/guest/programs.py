@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from .recording import FILENAME, Recorder
+from .recording import FILENAME, Recorder, is_traced
 from .showing import describe, show
 
 
@@ -38,6 +38,9 @@ def _function(job: dict[str, str], recorder: Recorder) -> str:
         return ""
     test.body = [statement for statement in test.body if not isinstance(statement, ast.Assert)]
     exec(compile(test, "test.py", "exec"), namespace)
+    entry = namespace.get(job["entry_point"])
+    if isinstance(entry, types.FunctionType) and is_traced(entry.__code__):
+        recorder.root = entry.__code__  # or building the arguments could fill the trace
     with recorder:
         value = eval(job["call"], namespace)
     return show(value, recorder.width)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from json import dumps
 from opcode import opname
 from os import _exit, write
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 from .showing import describe, show, variables
@@ -20,6 +20,7 @@ class Recorder:
         self.width = width
         self.lines = range(1, sys.maxsize)  # of the compiled file; the others are set-up
         self.names: frozenset[str] | None = None  # if given, the only variables worth showing
+        self.root: CodeType | None = None  # if given, only its calls are traced, with all that they call
         self._shown = range(first, stop)
         self._max_steps = steps
         self._steps = 0
@@ -39,8 +40,7 @@ class Recorder:
 
     def _enter_frame(self, frame: FrameType, event: str, argument: Any) -> Any:
         code = frame.f_code
-        # Comprehensions and lambdas count as part of their line.
-        if code.co_filename != FILENAME or (code.co_name.startswith("<") and code.co_name != "<module>"):
+        if not is_traced(code) or (self.root and not self._last_lines and code is not self.root):
             return None
         if len(self._last_lines) + STACK_MARGIN >= sys.getrecursionlimit():
             raise RecursionError("maximum recursion depth exceeded")
@@ -85,6 +85,11 @@ class Recorder:
         rest = (dumps(row, ensure_ascii=False) + "\n").encode()
         while rest:
             rest = rest[write(self._out, rest) :]
+
+
+def is_traced(code: CodeType) -> bool:
+    """Comprehensions and lambdas count as part of their line."""
+    return code.co_filename == FILENAME and (code.co_name == "<module>" or not code.co_name.startswith("<"))
 
 
 def _is_unwinding(frame: FrameType) -> bool:
