@@ -3,6 +3,7 @@
 import ast
 import keyword
 import re
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -68,7 +69,8 @@ def _braced(reply: str) -> Iterator[str]:
 
 def _checked(text: str, targets: Mapping[str, str]) -> Delta:
     try:
-        tree = _JsonWords().visit(ast.parse(text, mode="eval"))
+        with warnings.catch_warnings(action="ignore"):  # about odd escapes, on the user's terminal
+            tree = _JsonWords().visit(ast.parse(text, mode="eval"))
         values = ast.literal_eval(tree)
         literal = ast.unparse(tree)
     except _UNPARSABLE:

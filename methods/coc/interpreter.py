@@ -1,5 +1,6 @@
 """The host's side of an execution: start the guest, and serve its calls."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -42,7 +43,7 @@ async def interpret(
     async def record(*message: Any) -> None:
         steps, count = _RECORD.validate_python(message)
         for step in steps:
-            trace.add(replace(step, by="python"))
+            trace.add(replace(step, by="python", attempts=[]))
         trace.count = count
 
     async def simulate(failed: Any) -> str:
@@ -51,7 +52,7 @@ async def interpret(
         return (await simulator.step(_FAILED_STEP.validate_python(failed), trace)).literal
 
     async def call(function: str, *arguments: Any) -> Execution:
-        callbacks = {"record": record, "simulate": simulate}
+        callbacks: dict[str, Callable[..., Awaitable[Any]]] = {"record": record, "simulate": simulate}
         try:
             async with sandbox.session(GUEST, limits=Limits(seconds=seconds), callbacks=callbacks) as session:
                 outcome = await session.call(function, program, *arguments)

@@ -12,7 +12,7 @@ from .examples import exemplar_trace
 from .trace import OPENING
 
 PROMPTS = Prompts(Path(__file__).with_name("prompts.yaml"))
-EXEMPLAR_TRACE_CHARACTERS = 7500  # for all the exemplars of a prompt together
+EXEMPLAR_TRACE_CHARACTERS = 9000  # for all the exemplars of a prompt together
 _NEXT_QUESTION = "\nQ:"
 
 

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 OPENING = "state: {}\n"
@@ -37,7 +38,7 @@ class Step:
     asked: str = ""
     reminder: dict[str, str] = field(default_factory=dict)  # values it read that the shown steps lacked
 
-    @property
+    @cached_property
     def text(self) -> str:
         return f"{_question(self.asked or self.source, self.reminder)} {dict_text(self.delta)}\n"
 
@@ -56,8 +57,8 @@ class Trace:
             self.simulated.append(step)
         else:
             (self._first if len(self._first) < KEPT_STEPS else self._last).append(step)
-        if step.by == "model" and step.attempts and step.attempts[-1]["rejected"]:
-            return
+        if step.attempts and step.attempts[-1]["rejected"]:
+            return  # never simulated, so there is nothing to show the model
         self._shown.append(step)
         # Dropping half at once, rather than one step each time, lets most prompts extend the one before.
         if self._overflows(1):

@@ -38,7 +38,7 @@ def find_program(reply: Reply, result: re.Pattern[str]) -> WrittenProgram:
         code, *run_on = _NEXT_QUESTION.split(texts[0], maxsplit=1)
         return WrittenProgram(_without_prose(code), reply.truncated and not labels and not run_on)
 
-    blocks = []  # each with whether it was closed
+    blocks: list[tuple[str, str, bool]] = []  # code, label, and whether the fence was closed
     for position in range(1, len(texts), 2):
         if blocks and _NEXT_QUESTION.search("\n" + texts[position - 1]):
             break

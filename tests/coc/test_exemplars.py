@@ -7,9 +7,9 @@ from harness.benchmarks.bbh import Bbh
 from harness.benchmarks.fresh import Fresh
 from harness.benchmarks.gsm8k import Gsm8k
 from harness.methods.coc import ChainOfCode
-from harness.methods.coc.examples import run_exemplar
+from harness.methods.coc.examples import exemplar_trace, run_exemplar
 from harness.methods.coc.prompting import Prompter
-from harness.methods.exemplars import program_examples
+from harness.methods.exemplars import ProgramExemplar, program_examples
 from harness.methods.pal import ProgramAided
 from harness.methods.pot import ProgramOfThoughts
 
@@ -22,7 +22,7 @@ from harness.solving import solve
 
 @pytest.fixture(scope="module", params=["general", "fresh", "bbh", "gsm8k"])
 def problems(request):
-    """One of each family."""
+    """One of each family that has exemplars of its own."""
     if request.param == "general":
         return [Problem("1", "mine", "question", "Why?")]
     if request.param == "fresh":
@@ -30,7 +30,7 @@ def problems(request):
     else:
         benchmark = {"bbh": Bbh, "gsm8k": Gsm8k}[request.param](data_dir=request.getfixturevalue("data_dir"))
     firsts = [benchmark.problem(ids[0]) for ids in benchmark.load().tasks.values()]
-    return list({problem.family: problem for problem in firsts}.values())
+    return list({problem.family: problem for problem in firsts if problem.exemplars}.values())
 
 
 def assert_answers(attempt, problem, example):
@@ -66,3 +66,12 @@ def test_exemplar_traces_leave_room_in_a_small_context(problems):
     for problem in problems:
         request = Prompter("", problem.instruction, program_examples(problem, 3), True).whole_trace("", 1)
         assert len(plain_text(request.messages)) < 14_000, problem.family
+
+
+def test_a_long_exemplar_trace_keeps_its_ends_and_its_simulated_step():
+    program = "for i in range(90):\n    if i == 45:\n        n = size(i)\nanswer = n"
+    trace = exemplar_trace(ProgramExemplar("How big?", program, (7,), "7"), 600)
+    assert len(trace) < 700
+    assert trace.startswith("state: {}\nline: for i in range(90):\ndelta state: {'i': 0}\n")
+    assert "omitted)\nline: n = size(i)\ndelta state: {'n': 7}\n... (" in trace
+    assert trace.endswith("delta state: {'answer': 7}\n")

@@ -116,6 +116,7 @@ CASES = {
     "unclosed bracket": ("xs = [1,\n    2\nn = 3\nanswer = xs + [n]", ["{'xs': [1, 2]}"], "[1, 2, 3]"),
     "fault amid several lines": ("xs = [\n  1,\n  two and a half,\n]\nanswer = xs", ["{'xs': [1, 2.5]}"], "[1, 2.5]"),
     "stray return": ("answer = 2\nreturn answer", ["{}"], "2"),
+    "no addresses": ("answer = object()", [], "<object object>"),
     "exit": ("import sys\nanswer = 2\nsys.exit()\nanswer = 3", [], "2"),
 }
 

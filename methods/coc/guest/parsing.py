@@ -51,8 +51,7 @@ def parse(source: str, *, recover: bool) -> Program:
 
 
 def compile_quietly(source: str | ast.Module) -> CodeType:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with warnings.catch_warnings(action="ignore"):
         return compile(source, FILENAME, "exec", dont_inherit=True)
 
 

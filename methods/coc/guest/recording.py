@@ -83,7 +83,7 @@ class Recorder:
         return render_all({name: home[name] for name, home in homes.items() if name in home})
 
     def _changes(self, frame: FrameType) -> dict[str, str]:
-        changed = {}
+        changed: dict[str, str] = {}
         visible = [(self._module, frame.f_globals)]
         if not is_module(frame):
             visible.append((self._scope(frame), frame.f_locals))

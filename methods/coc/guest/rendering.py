@@ -39,7 +39,7 @@ def clip(text: str, limit: int = VALUE_CHARACTERS) -> str:
 def _elided(text: str, value: Any) -> str:
     # The length also reveals that a long container has grown.
     base = next(base for base in (str, tuple, list, set, dict) if isinstance(value, base))
-    mark = f"... (length {base.__len__(value)})"  # type: ignore[arg-type]
+    mark = f"... (length {base.__len__(value)})"
     return text[: VALUE_CHARACTERS - len(mark)] + mark
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 import sys
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -55,7 +56,7 @@ def _ending(code: CodeType, namespace: dict[str, Any]) -> dict[str, str]:
         return {"status": "crashed", "text": _describe(error)}
     if namespace.get("answer") is None:
         return {"status": "no_answer", "text": "The program gave `answer` no value."}
-    return {"status": "answered", "text": clip(str(namespace["answer"]), ANSWER_CHARACTERS)}
+    return {"status": "answered", "text": clip(_without_addresses(str(namespace["answer"])), ANSWER_CHARACTERS)}
 
 
 class Interpreter:
@@ -156,4 +157,9 @@ class _Step:
 
 
 def _describe(error: BaseException) -> str:
-    return clip(f"{type(error).__name__}: {error}")
+    return clip(_without_addresses(f"{type(error).__name__}: {error}"))
+
+
+def _without_addresses(text: str) -> str:
+    """They differ from run to run."""
+    return re.sub(r" at 0x[0-9a-f]++>", ">", text)
