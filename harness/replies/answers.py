@@ -31,6 +31,7 @@ _DECLINES = re.compile(
     r"\W*(?:none|neither|both|all of|n/a|unknown|unclear|undefined|impossible|not|(?:it )?can(?:not|'t))\b",
     re.IGNORECASE,
 )
+_RETRACTS = re.compile(r"\b(?:Wait|Actually|Correction)\b")
 _WRAPPED = re.compile(r"(?:np\.\w+|Decimal|array|tensor)\((.*)\)|[\[({]([^,]*),?[\])}]")
 
 
@@ -88,18 +89,14 @@ def _of_reply(problem: Problem, solution: Solution) -> str | None:
         if _DECLINES.match(plain(statement.text)):
             return None
     first_line, more, _ = reply[:WINDOW].partition("\n")
-    opening = reader.bare(first_line, question) if more or finished else None
-    if not finished:
-        return None if _lists_candidates(reader, reply, question) else opening
-    if opening is not None and not _lists_candidates(reader, reply, question):
-        return opening
-    return None if breaks_off(reply) else reader.concluded(reply, question)
-
-
-def _lists_candidates(reader: _Reader, reply: str, question: str) -> bool:
-    """Whether several of the first lines could each be the answer, as when a reply copies out the options."""
-    lines = reply[:WINDOW].split("\n")[:12]
-    return len({reader.bare(line, question) for line in lines} - {None}) > 1
+    if (more or finished) and reader.bare(first_line, question) and not _RETRACTS.search(reply):
+        # Several lines that could each be the answer are a hedge, or a copy of the options.
+        readings = [reader.bare(line, question) for line in reply[:WINDOW].split("\n")[:30] if line.strip()]
+        if len(set(readings) - {None}) == 1:
+            return readings[0]
+        if None not in readings:
+            return None
+    return reader.concluded(reply, question) if finished and not breaks_off(reply) else None
 
 
 def _of_value(problem: Problem, value: str) -> str | None:

@@ -76,7 +76,10 @@ def fenced_blocks(reply: str) -> list[Block]:
             lines.append(line)
     if opener is not None:
         blocks.append(Block(_block(lines, opener).text, opener["label"].lower(), closed=False))
-    return [block for block in blocks if block.text.strip()][-_MOST_BLOCKS:]
+    blocks = [block for block in blocks if block.text.strip()][-_MOST_BLOCKS:]
+    while sum(len(block.text) for block in blocks if len(block.text) <= MOST_CODE) > 2 * MOST_CODE:
+        del blocks[0]
+    return blocks
 
 
 def without_prose(text: str) -> str:
@@ -84,7 +87,7 @@ def without_prose(text: str) -> str:
     if len(text) > MOST_CODE:
         return ""
     lines = text.split("\n")
-    for _ in range(_MOST_REPAIRS):
+    for _ in range(min(_MOST_REPAIRS, 3 * MOST_CODE // (len(text) + 1))):
         try:
             _parse("\n".join(lines))
         except SyntaxError as error:

@@ -43,7 +43,9 @@ _SPELLINGS = [
 _ALTERNATIVES = re.compile(
     r"\W{0,3}(?:[a-z]{1,12},? )?\(?or(?: (?:maybe|perhaps|possibly|about))?\W{0,3}|%? ?(?:to|and|[,–-]) ?\$?"
 )
-_OPERATOR = re.compile(r" ?(?:[-+*×x÷/^:]|\*\*|\\times|\\cdot|\\div) ?[$({]?")
+_NEW_CLAUSE = re.compile(r" (?!or\b|and\b)[a-z]+ [a-z]+")
+_AFTERWORD = re.compile(r"\n[#* ]{0,6}(?:Explanation|Reasoning|Note|Check|Verification)\b")
+_OPERATOR = re.compile(r" ?(?:[-+*×x÷/^:]|plus|minus|times|\*\*|\\times|\\cdot|\\div) ?[$({]?")
 _UNEVALUATED = re.compile(r"\\(?:sqrt|pi|[dt]?frac)|[√π]|\b(?:sqrt|log|exp)\(|\d ?\* ?[a-zA-Z]")
 _DENIED = re.compile(r"\b(?:not|never|than|isn't)(?: be)? \$?$")
 _CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|total|altogether|which is|rounds?|rounded)\b", re.IGNORECASE)
@@ -84,6 +86,8 @@ def stated(text: str, question: str) -> str | None:
 
 def concluded(reply: str, question: str) -> str | None:
     """The number that the last sentence with any arrives at."""
+    if (afterword := _AFTERWORD.search(reply)) and _arrives(reply[: afterword.start()], reply[afterword.end() :]):
+        reply = reply[: afterword.start()]
     ending = sentences(reply[-WINDOW:])[len(reply) > WINDOW :]
     has_digits = re.search(r"\d", reply) is not None
     for sentence in reversed(ending):
@@ -99,6 +103,13 @@ def same(answer: str, reference: str) -> bool:
     if given is None or expected is None:
         return False
     return abs(given - expected) < min(Fraction(1, 1000), abs(expected) / 100 or 1)
+
+
+def _arrives(before: str, afterword: str) -> bool:
+    """Whether the answer came before a remark such as "Note that ...", which draws no conclusion of its own."""
+    return (
+        re.search(r"\d", before) is not None and not _CONCLUDES.search(afterword) and afterword.strip().count("\n") < 1
+    )
 
 
 def _of_sentence(sentence: str, question: str) -> str | None:
@@ -128,6 +139,7 @@ def _settle(text: str, found: list[_Mention], chosen: _Mention) -> str:
     for left, right in pairwise(found):
         between = text[left.end : right.start]
         hedges = _ALTERNATIVES.fullmatch(between) and not _same_amount(left.value, right.value, text)
+        hedges = hedges and not (between in (", ", " and ") and _NEW_CLAUSE.match(text, right.end))
         if chosen in (left, right) and (hedges or _OPERATOR.fullmatch(between)):
             raise NoCommitmentError
     return _canonical(chosen.value)

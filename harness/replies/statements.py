@@ -12,8 +12,9 @@ _CUE = re.compile(
     r"(?P<box>\\(?:boxed|fbox) ?\{)|(?P<tag><answer>)"
     r"|(?P<hashes>^#### ?(?=[-$]{0,2}\d[\d,.]{0,40} ?$))"
     r"|(?-i:^A:)"
-    r"|\banswer(?: (?:to|for) (?:the|this|your) (?:question|problem|puzzle))?[*_]{0,2}"
+    r"|\banswer(?: (?:to|for) (?:the|this|your)(?: question| problem| puzzle)?)?[*_]{0,2}"
     r"(?: (?:here|then|therefore))? (?:is|was|(?:would|should|must|will) be|seems to be)\b"
+    r"|\bfinal result(?: is\b|[*_]{0,2}:)"
     r"|\banswer[*_\"']{0,3} ?[:=]"
     r"|^[#* ]{0,8}(?:final )?answer[* ]{0,4}$"
     r"|\b(?:correct|right|best|final) (?:option|choice)(?: is\b|[*_]{0,2}:)"
@@ -21,7 +22,8 @@ _CUE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _SUPPOSING = re.compile(
-    r"\b(?:if|whether|suppose|assume|assuming|unless|(?:wrong|incorrect|tempting|common)|(?:might|may|could) think)"
+    r"\b(?:if|whether|suppose|assume|assuming|unless|(?:wrong|incorrect|tempting|common)|(?:might|may|could) think"
+    r"|to (?:find|get|calculate|determine)|check|verify|let me|(?:not|n't)(?: be)?)"
     r"(?: that)?(?: the| our| my)?(?: final| correct)? $",
     re.IGNORECASE,
 )
