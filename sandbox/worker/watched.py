@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 from contextlib import suppress
 
 from .frames import Kind
@@ -13,7 +14,8 @@ class Capture:
 
     def __init__(self, limit: int) -> None:
         self.source, self.sink = os.pipe()
-        os.fchmod(self.sink, 0o666)  # for /dev/stdout, which a session opens as another user
+        if sys.platform == "linux":
+            os.fchmod(self.sink, 0o666)  # for /dev/stdout, which a session opens as another user
         os.set_blocking(self.source, False)
         self._limit = limit
         self._kept = bytearray()

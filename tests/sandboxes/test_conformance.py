@@ -165,6 +165,11 @@ async def test_memory_is_bounded_across_processes(box):
     assert (outcome.status, outcome.error) == ("died", "over the memory limit of 100 MB")
 
 
+async def test_processes_are_bounded(box):
+    source = "for _ in range(200): os.posix_spawnp('sleep', ['sleep', '600'], {})\ntime.sleep(600)"
+    assert (await run(box, source)).error.startswith(("BlockingIOError", "too many processes"))
+
+
 def forged(kind, payload):
     return bytes([kind, 0, 0, 0, 0]) + len(payload).to_bytes(4) + payload
 

@@ -1,9 +1,11 @@
 """Faults of the sandbox, of the harness and of the machine."""
 
 import asyncio
+import os
 import signal
 import subprocess
 import sys
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -112,6 +114,39 @@ async def test_the_next_run_removes_leftovers_and_spares_live_runs(launcher, box
         async with launcher().open(Environment()):
             assert not containers_of(gone.pid)
         assert (await session.call("run", "result = kept")).value == 1
+
+
+@pytest.mark.parametrize("launcher", ["docker"], indirect=True, scope="package")
+async def test_losing_the_engine_is_a_fault_until_it_is_back(launcher, tmp_path, monkeypatch):
+    engine, writers = os.environ.get("DOCKER_HOST", "/var/run/docker.sock").removeprefix("unix://"), []
+
+    async def copy(reader, writer):
+        writers.append(writer)
+        with suppress(ConnectionError), closing(writer):
+            while data := await reader.read(1 << 16):
+                writer.write(data)
+
+    async def relay(reader, writer):
+        engine_reader, engine_writer = await asyncio.open_unix_connection(engine)
+        await asyncio.gather(copy(reader, engine_writer), copy(engine_reader, writer))
+
+    server = await asyncio.start_unix_server(relay, tmp_path / "socket")
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/socket")
+    async with launcher().open(Environment()) as sandbox:
+        mark = new_mark()
+        call = asyncio.create_task(run(sandbox, SLEEP, mark, limits=PATIENT))
+        await eventually(lambda: marked(mark))
+        for each in (server, *writers):
+            each.close()
+        with pytest.raises(InfrastructureError, match="worker died"):
+            await call
+        with pytest.raises(InfrastructureError, match="Docker failed"):
+            await run(sandbox, "")
+        server = await asyncio.start_unix_server(relay, tmp_path / "socket")
+        assert await value(sandbox, "result = 1") == 1
+    for each in (server, *writers):
+        each.close()
+    await eventually(lambda: not marked(mark))
 
 
 @pytest.mark.parametrize("launcher", ["namespace"], indirect=True, scope="package")
