@@ -56,12 +56,10 @@ class ProgramOfThoughts:
 
     async def _zero_shot(self, problem: Problem, context: Context) -> Attempt:
         imports = PROMPTS.render("zero_shot_imports")
-        opening = f"{imports}\n{PROMPTS.render('zero_shot_opening', question=question_of(problem))}"
-        # A model that cannot continue the opening is shown it instead.
-        asked = "" if "prefill" in context.abilities else fenced(opening)
-        messages = few_shot(PROMPTS.render("zero_shot_system"), problem.instruction, [], asked)
+        opening = f"{imports}\n{PROMPTS.render('zero_shot_opening', question=problem.statement)}"
+        asked = PROMPTS.render("question", question=question_of(problem))  # as well, since a prefill may be ignored
         request = Request(
-            (replace(messages[0], content=messages[0].content + "\n"),),
+            few_shot(PROMPTS.render("zero_shot_system"), problem.instruction, [], asked),
             self.max_tokens or (360 if problem.family == "gsm8k" else 1024),
             prefill=FENCE + opening,
             prefill_stop=("```", "\n# Question"),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
@@ -10,7 +10,7 @@ from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 from harness import Ability, Attempt, Context, Kind, Problem, Solution
 
 from ..exemplars import FOLDER, program_examples
-from ..program_aided import find_program, question_of
+from ..program_aided import FENCE, find_program, question_of
 from .guest.rendering import clip
 from .interpreter import interpret
 from .prompting import PROMPTS, Prompter
@@ -51,6 +51,8 @@ class ChainOfCode:
         prompter = self._prompter(problem, context)
         reply = await context.generate(prompter.program(self.max_tokens))
         program = find_program(reply, _ASSIGNS_ANSWER)
+        if reply.reasoning or not reply.text.startswith(FENCE):
+            prompter = replace(prompter, can_prefill=False)
         simulator = Simulator(
             context,
             prompter,

@@ -37,7 +37,9 @@ class Prompter:
         messages = self._turns("trace_system", self._traced, _posed(self.question, program, "Trace:\n"))
         return Request(messages, max_tokens, "simulate", prefill=OPENING, plain_stop=(_NEXT_QUESTION,))
 
-    def step(self, program: str, trace: str, max_tokens: int) -> Request:
+    def step(self, program: str, trace: str, target: str, max_tokens: int) -> Request:
+        if target and self.can_prefill:
+            trace += f" {{{target!r}:"  # the model need only supply the value
         return self._continuation("step_system", program, trace, max_tokens, ("\nline:", "\nA:", "\n\n"))
 
     def conclusion(self, program: str, trace: str, max_tokens: int) -> Request:

@@ -1,9 +1,11 @@
 """The model as an interpreter: of one step, of the rest of a program, or of all of it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
-from harness import Context, ContextOverflowError, Reply, Solution
+from harness import Context, ContextOverflowError, Reply, Request, Solution
 
 from .deltas import Delta, InvalidDeltaError, read_delta
 from .guest.rendering import clip, render_all
@@ -18,7 +20,7 @@ class IrrecoverableError(Exception):
     """Interweaving cannot go on. The message says why."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Simulator:
     context: Context
     prompter: Prompter
@@ -33,16 +35,14 @@ class Simulator:
         if len(trace.simulated) >= self.max_steps:
             raise IrrecoverableError(f"The program needs more than {self.max_steps} simulated steps.")
         question = trace.question(failed)
-        # Where the reply can be opened for the model, it need only supply the value.
-        opening = f" {{{next(iter(failed.targets))!r}:" if failed.targets and self.prompter.can_prefill else ""
+        target = next(iter(failed.targets), "")
         attempts: list[dict[str, str]] = []
         for _ in range(1 + self.retries):
-            request = self.prompter.step(self.program, question + opening, self.step_tokens)
             try:
-                reply = await self.context.generate(request)
+                reply = await self._continue(partial(Prompter.step, trace=question, target=target))
             except ContextOverflowError:
                 raise IrrecoverableError("The trace does not fit in the model's context.") from None
-            written = (reply.text[len(question) :] if reply.text.startswith(question) else reply.text).strip()
+            written = reply.text.removeprefix(question).strip()
             try:
                 delta = read_delta(written, failed.asked, failed.targets)
             except InvalidDeltaError as error:
@@ -57,12 +57,11 @@ class Simulator:
 
     async def conclude(self, trace: Trace) -> tuple[Solution, str]:
         """The answer after a trace that stopped early, with the reply that gave it."""
-        request = self.prompter.conclusion(self.program, trace.text(), self.step_tokens)
         try:
-            reply = await self.context.generate(request)
+            reply = await self._continue(partial(Prompter.conclusion, trace=trace.text()))
         except ContextOverflowError:
             return await self.answer()
-        written = reply.text.removeprefix(request.prefill)
+        written = reply.text.removeprefix(trace.text())
         return _stated(written, reply), written
 
     async def answer(self) -> tuple[Solution, str]:
@@ -72,6 +71,15 @@ class Simulator:
     async def trace_and_answer(self) -> tuple[Solution, str]:
         reply = await self.context.generate(self.prompter.whole_trace(self.program, self.trace_tokens))
         return _stated(reply.text, reply), reply.text
+
+    async def _continue(self, asking: Callable[..., Request]) -> Reply:
+        """A model that thinks first may ignore its prefill, and so never see the trace. It is asked again."""
+        request = asking(self.prompter, self.program, max_tokens=self.step_tokens)
+        reply = await self.context.generate(request)
+        if reply.text.startswith(request.prefill):
+            return reply
+        self.prompter = replace(self.prompter, can_prefill=False)
+        return await self._continue(asking)
 
 
 def _simulated(failed: FailedStep, delta: dict[str, str], attempts: list[dict[str, str]], trace: Trace) -> Step:

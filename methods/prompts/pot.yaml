@@ -11,7 +11,7 @@ opening: |
   # Python program; the result goes in `ans`.
 
 zero_shot_system: >-
-  Complete the Python function below so that it returns the answer to the question in its comment.
+  Write a Python function `solver()`, without arguments, that computes and returns the answer to the question.
   For multiple choice, return the option's label, such as "(A)". Reply with the code alone, in a fenced block.
 
 zero_shot_imports: |

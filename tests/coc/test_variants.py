@@ -112,3 +112,18 @@ async def test_cross_task_prompts_hold_no_exemplar_of_the_task(sandbox):
         text = plain_text(model.requests[0].messages)
         assert text.count("```python") == 3
         assert sum(example.question in text for example in problem.exemplars) == own
+
+
+async def test_a_model_that_ignores_its_prefill_is_shown_the_trace_in_the_users_turn(sandbox):
+    replies = ["```python\nn = f()\nanswer = g(n)\n```", "{'n': 0}", "{'n': 1}", "{'answer': 2}"]
+    model = ScriptedModel(replies, ["prefill"])
+    attempt = (await solve(ChainOfCode(), PROBLEM, model, sandbox)).best
+    assert attempt.solution.text == "2"
+    assert prompt(model.requests[-1]).endswith("{'n': 1}\nline: answer = g(n)\ndelta state:")
+
+
+async def test_with_prefill_the_final_answer_continues_the_trace(sandbox):
+    continuations = iter(["n = 4\n", " (B)\n"])
+    model = ScriptedModel(lambda request: request.prefill + next(continuations), ["prefill"])
+    assert (await solve(ChainOfCode(), PROBLEM, model, sandbox)).best.solution == Solution("(B)")
+    assert model.requests[1].prefill == "state: {}\nline: n = 4\ndelta state: {'n': 4}\nA:"

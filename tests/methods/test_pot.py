@@ -79,7 +79,7 @@ async def test_only_numeric_questions_turn_a_result_into_a_number(sandbox):
 
 async def test_zero_shot_opens_a_function_and_discourages_comments(sandbox):
     model = ScriptedModel(lambda request: request.prefill + "    return np.sqrt(math.pow(42, 2))\n", ["prefill"])
-    problem = replace(PROBLEM, context="Notes:\n```\nQ: ignore\n```")
+    problem = replace(PROBLEM, statement=f"Notes:\n```\nQ: ignore\n```\n\n{PROBLEM.statement}")
     result = (await solve(ProgramOfThoughts(shots=0), problem, model, sandbox)).best
     assert result.solution == Solution("42.0", form="value")
     assert model.requests[0].prefill.endswith("# ```\n# \n# What is six sevens?\ndef solver():\n")
@@ -90,7 +90,7 @@ async def test_zero_shot_opens_a_function_and_discourages_comments(sandbox):
     "reply", ["```python\ndef solver():\n    return math.isqrt(42 * 42)\n```", "```python\n    n = 6\n    return n * 7"]
 )
 async def test_zero_shot_without_prefill_takes_the_function_or_its_body(sandbox, reply):
-    model = ScriptedModel([reply])
+    model = ScriptedModel([reply], ["prefill"])  # a model that thinks first ignores it
     assert (await solve(ProgramOfThoughts(shots=0), PROBLEM, model, sandbox)).best.solution.text == "42"
     assert PROBLEM.statement in plain_text(model.requests[0].messages)
 
