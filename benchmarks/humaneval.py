@@ -18,7 +18,7 @@ WRONG_EXAMPLES = {"HumanEval/47": (1,), "HumanEval/116": (0, 1, 2), "HumanEval/1
 ET_FLAGS = {
     **{f"HumanEval/{number}": "test uses an undefined variable" for number in (38, 44, 50, 53, 151)},
     "HumanEval/2": "test compares floats exactly",
-    "HumanEval/39": "test is too slow for the reference",
+    "HumanEval/39": "test nears the time limit",
 }
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from harness.contracts.problems import Case
 from harness.errors import UsageError
 
+MAX_CHARACTERS = 16 << 20
 _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 _BUILTINS = frozenset(vars(builtins))
 
@@ -19,11 +20,15 @@ def parse_cases(source: str, entry_point: str = "") -> tuple[Case, ...]:
     From the first other statement on, the rest is one case, since it may share state. The bodies of
     `check(candidate)` and of `test…()` functions that nothing calls count as tests too.
     """
+    cases, characters = [], 0
     try:
-        statements = _parse(source).body
-        return tuple(_split(statements, [], entry_point))
+        for case in _split(_parse(source).body, [], entry_point):
+            cases.append(case)
+            if (characters := characters + len(case.source)) > MAX_CHARACTERS:
+                raise UsageError("A problem's tests exceed 16 MiB, counting set-up once for each assert; use fewer.")
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise UsageError(f"The tests are not valid Python ({error}); write them as assert statements.") from None
+    return tuple(cases)
 
 
 def entry_point_of(cases: Iterable[Case]) -> str:
@@ -35,7 +40,7 @@ def entry_point_of(cases: Iterable[Case]) -> str:
             tree = _parse(case.source)
         except SyntaxError:
             continue
-        bound = _bound_names(tree)
+        bound = {"candidate", *_bound_names(tree)}
         called = [name for name in _called_names(tree) if name not in bound]
         own.update([name for name in called if name not in _BUILTINS][:1])
         shadowed.update(called[-1:])

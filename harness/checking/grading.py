@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from harness.contracts.problems import Case, Problem, Solution, Verdict
+from harness.contracts.problems import Case, Failure, Problem, Solution, Verdict
 from harness.contracts.sandbox import Sandbox
 from harness.errors import UsageError
 from harness.replies import read_program
@@ -12,7 +12,12 @@ from .results import CaseResult
 from .running import run_cases
 
 QUOTED_CHARACTERS = 300
-_VERDICTS: dict[str, Literal["crashed", "timeout"]] = {"crashed": "crashed", "timeout": "timeout"}
+_VERDICTS: dict[str, Literal["wrong", Failure]] = {
+    "failed": "wrong",
+    "skipped": "wrong",
+    "crashed": "crashed",
+    "timeout": "timeout",
+}
 
 
 async def grade_program(
@@ -27,7 +32,7 @@ async def grade_program(
     results = await run_cases(problem, program, cases, sandbox, seconds=seconds, stop_at_failure=True)
     for number, result in enumerate(results, start=1):
         if not result.passed:
-            status = "truncated" if solution.truncated else _VERDICTS.get(result.status, "wrong")
+            status: Literal["wrong", Failure] = "truncated" if solution.truncated else _VERDICTS[result.status]
             return Verdict(status, program, reason=f"Test {number} of {len(cases)}: {_describe(result)}")
     return Verdict("correct", program)
 

@@ -52,6 +52,11 @@ def test_test_functions_that_nothing_calls_are_run():
     assert sources("def check(g):\n    assert g(1)\ncheck(f)") == ["def check(g):\n    assert g(1)\ncheck(f)"]
 
 
+def test_set_up_repeated_past_the_size_limit_is_refused():
+    with pytest.raises(UsageError, match="16 MiB"):
+        parse_cases(f"def g(): return '{'x' * 100_000}'\n" + "assert f(1)\n" * 200)
+
+
 def test_code_that_checks_nothing_gives_no_case():
     assert sources("import math\nx = 1\n# assert f(1)") == []
 
@@ -73,6 +78,7 @@ def test_unreadable_tests_are_refused(text):
         ("assert sum(1, 2) == 3", "sum"),
         ("from fractions import Fraction\nassert Fraction(1, 2) == f(1)", "f"),
         ("assert x == 1", ""),
+        ("assert candidate(1)", ""),
     ],
 )
 def test_entry_point(test, name):

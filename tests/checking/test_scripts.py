@@ -14,7 +14,7 @@ RIGHT = {
     "solve never called": f"def solve():\n    {ADD}",
     "solve called once": f"def solve():\n    {ADD}\nsolve()",
     "exit after the answer": f"{ADD}\nexit()",
-    "thread": f"import threading, time\ndef solve():\n    time.sleep(0.05)\n    {ADD}\nthreading.Thread(target=solve).start()",
+    "thread": f"import threading\ndef solve():\n    {ADD}\nthreading.Timer(0.05, solve).start()",
     "atexit": f"import atexit\natexit.register(lambda: {ADD})",
     "descriptors": "import os\nos.write(1, b'%d' % sum(map(int, os.read(0, os.fstat(0).st_size).split())))",
     "own unflushed file": "out = open(1, 'w')\nout.write(str(sum(map(int, open(0).read().split()))))",

@@ -32,7 +32,7 @@ class _SolutionLink(Link):
     def __init__(self, incoming: int, outgoing: int, namespace: dict[str, Any]) -> None:
         super().__init__(incoming, outgoing, {**OPERATIONS, "lookup": namespace.__getitem__})
         self.printed = _Printed()
-        sys.stdout = io.TextIOWrapper(self.printed, "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
+        sys.stdout = io.TextIOWrapper(self.printed, "utf-8", "backslashreplace", write_through=True)
 
     def send(self, message: Any) -> None:
         super().send([message, self.printed.kept.decode(errors="replace")])

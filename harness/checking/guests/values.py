@@ -58,7 +58,7 @@ def encode(value: Any, other: Callable[[Any], Any]) -> Any:
             return [name, [[encode(key, other), encode(item, other)] for key, item in value.items()]]
     if (kind.__module__, kind.__name__) in _REDUCIBLE:
         return ["reduced", kind.__module__, kind.__name__, encode(value.__reduce__()[1], other)]
-    if kind is type and _CLASSES.get(value.__name__) is value:
+    if kind is type and value in _CLASSES.values():
         return ["class", value.__name__]
     if kind is type and issubclass(value, Exception):
         base = next(base for base in value.__mro__ if base.__module__ == "builtins")
