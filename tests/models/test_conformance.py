@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness import ContextOverflowError, Guidance, Message
+from harness import ContextOverflowError, Guidance, Message, Request
 from harness.models.local import LocalModel
 from harness.models.server import ServerModel
 from harness.models.vllm import VllmModel
@@ -20,7 +20,8 @@ from harness.models.vllm import VllmModel
 from .mock_server import MockServer, prompt_of, refusal
 from .serving import SMALL_MODEL, asking
 
-REQUEST = asking("List three fruits, numbered, one a line.", max_tokens=12)
+EXAMPLE = (Message("user", "List three colours."), Message("assistant", "1. Red\n2. Green\n3. Blue"))
+REQUEST = Request((*EXAMPLE, Message("user", "List three fruits.")), max_tokens=12)
 OTHER = asking("Name the capital of France.", max_tokens=6)
 REAL_SERVER = os.environ.get("HARNESS_TEST_SERVER", "")
 SERVER_MODES = {
@@ -76,7 +77,7 @@ async def model(request):
 @pytest.fixture(scope="module")
 async def whole(model):
     reply = await model.generate(REQUEST)
-    assert reply.text.strip().count("\n") >= 2, reply
+    assert reply.text.strip().count("\n") >= 2 and "\n\n" not in reply.text, reply
     return reply
 
 

@@ -57,7 +57,7 @@ class Choice(BaseModel):
     text: str | None = None
     message: _Message | None = None
     finish_reason: str | None = None
-    stop_reason: Any = Field(None, validation_alias=AliasChoices("stop_reason", "matched_stop"))
+    stop_reason: Any = Field(default=None, validation_alias=AliasChoices("stop_reason", "matched_stop"))
     logprobs: _Logprobs | None = None
 
     @model_validator(mode="after")
@@ -100,7 +100,7 @@ class Counts(BaseModel):
     prompt_tokens: NonNegativeInt | None = None
     completion_tokens: NonNegativeInt | None = None
     cached_tokens: NonNegativeInt | None = Field(
-        None,
+        default=None,
         validation_alias=AliasChoices(AliasPath("prompt_tokens_details", "cached_tokens"), "prompt_cache_hit_tokens"),
     )
 

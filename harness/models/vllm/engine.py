@@ -138,19 +138,20 @@ class Engine:
 
         reported = output.outputs[0].logprobs
         logits = torch.full((self._llm.model_config.get_vocab_size(),), -torch.inf, dtype=torch.float32)
-        logits[torch.tensor(reported.token_ids)] = torch.tensor(reported.logprobs, dtype=torch.float32)
+        logits[torch.tensor(reported.token_ids[:])] = torch.tensor(reported.logprobs[:], dtype=torch.float32)
         for token, bias in logit_bias.items():  # vLLM reports log-probabilities from before any bias
             logits[token] += bias
         return logits.softmax(-1)
 
     async def _stream(self, ids: list[int], **sampling: Any) -> AsyncGenerator[Any, None]:
         from vllm.exceptions import VLLMClientError
+        from vllm.inputs import tokens_input
         from vllm.sampling_params import RequestOutputKind, SamplingParams
         from vllm.v1.engine.exceptions import EngineDeadError, EngineGenerateError
 
         try:
             parameters = SamplingParams(**sampling, detokenize=False, output_kind=RequestOutputKind.DELTA)
-            async with aclosing(self._llm.generate({"prompt_token_ids": ids}, parameters, uuid.uuid4().hex)) as outputs:
+            async with aclosing(self._llm.generate(tokens_input(ids), parameters, uuid.uuid4().hex)) as outputs:
                 async for output in outputs:
                     yield output
         except VLLMClientError as error:
