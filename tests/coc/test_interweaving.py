@@ -214,6 +214,12 @@ async def test_a_long_loop_is_counted_and_the_values_that_a_line_reads_are_resta
     assert len(json.dumps(attempt.trace)) < 150_000
 
 
+async def test_a_large_state_does_not_spend_the_programs_time_on_tracing(sandbox):
+    lists = "\n".join(f"v{n} = list(range(200))" for n in range(300))
+    attempt, _ = await run(sandbox, f"{lists}\nfor i in range(200):\n    v0[0] = i\nanswer = f()", "{'answer': 1}")
+    assert attempt.solution == Solution("1", form="value")
+
+
 async def test_a_long_trace_shows_at_most_fifty_steps_and_mostly_extends_the_prompt_before(sandbox):
     program = "for i in range(60):\n    x = f(i)\nanswer = x"
     _, requests = await run(sandbox, program, *["{'x': 1}"] * 60)

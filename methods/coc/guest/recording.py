@@ -10,7 +10,8 @@ from .rendering import clip, render_all
 from .sites import Site
 
 DETAILED_STEPS = 500
-"""After this many Python steps in a row, steps are only counted, so that long loops stay fast."""
+DETAILED_CHARACTERS = 500_000
+"""After so many Python steps in a row, or so much state compared, steps are only counted. Long loops stay fast."""
 
 
 @dataclass
@@ -28,6 +29,7 @@ class Recorder:
         self.count = 0
         self.detail_until = DETAILED_STEPS
         self._steps: list[dict[str, Any]] = []
+        self._characters = 0
         self._has_simulated = False
         self._module = _Scope()
         self._calls: dict[int, _Scope] = {}  # by the frame's id, since holding a frame would keep its values alive
@@ -64,6 +66,8 @@ class Recorder:
             }
         )
         self.count += 1
+        if self._characters > DETAILED_CHARACTERS:
+            self.detail_until = self.count
 
     def end_simulated(self, site: Site, frame: FrameType, names: Iterable[str]) -> None:
         """The host has recorded this step already."""
@@ -76,7 +80,7 @@ class Recorder:
         self._mark(site, frame, [*names, *changed] if unseen and self._has_simulated else names)
         self._has_simulated = True
         self.count += 1
-        self.detail_until = self.count + DETAILED_STEPS
+        self.detail_until, self._characters = self.count + DETAILED_STEPS, 0
 
     def values(self, frame: FrameType, names: Iterable[str]) -> dict[str, str]:
         homes = {name: frame.f_locals if is_local(frame, name) else frame.f_globals for name in names}
@@ -89,6 +93,7 @@ class Recorder:
             visible.append((self._scope(frame), frame.f_locals))
         for scope, variables in visible:
             before, scope.shown = scope.shown, render_all(variables)
+            self._characters += sum(map(len, scope.shown.values()))
             changed |= {name: text for name, text in scope.shown.items() if before.get(name) != text}
         return changed
 
