@@ -15,9 +15,10 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness import Benchmark, Guest, Limits, Sandbox, Solution
 from harness.benchmarks.ds1000 import Ds1000
 from harness.benchmarks.humaneval import HumanEval
+
+from harness import Benchmark, Guest, Limits, Sandbox, Solution
 from harness.sandboxes import NamespaceLauncher
 
 ROUNDS = 3
