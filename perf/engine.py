@@ -156,16 +156,16 @@ def _seconds(result: Result) -> float:
 def workload() -> Workload:
     import torch
     import transformers
-    from harness.benchmarks.bbh import Bbh
-    from harness.methods.prompting import ChainOfThought
 
+    from harness.building import build
     from harness.models.local.hardware import choose_dtype
     from harness.models.templating import Template
 
-    bench = Bbh(Path(os.environ["HARNESS_DATA"]) if "HARNESS_DATA" in os.environ else None)
+    bench = build({"_target_": "harness.benchmarks.bbh.Bbh", "data_dir": os.environ.get("HARNESS_DATA")}, "bench")
+    method = build({"_target_": "harness.methods.prompting.ChainOfThought", "max_tokens": MAX_TOKENS}, "method")
     tasks = bench.load().tasks
     problems = [bench.problem(problem_id) for task in TASKS for problem_id in tasks[task][:PROBLEMS_PER_TASK]]
-    requests = list(map(ChainOfThought(max_tokens=MAX_TOKENS)._question_request, problems))
+    requests = list(map(method._question_request, problems))
     template = Template(transformers.AutoTokenizer.from_pretrained(MODEL), context=8192)
     dtype = str(choose_dtype("auto", torch.device("cpu"))).removeprefix("torch.")
     return Workload(requests, [template.prompt(request).ids for request in requests], dtype)

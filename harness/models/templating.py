@@ -59,7 +59,9 @@ class Template:
 
         added = {number: str(token) for number, token in tokenizer.added_tokens_decoder.items()}
         known = [str(tokenizer.chat_template), *added.values()] if self.chat else []
-        self.marks = next((pair for pair in THINKING_MARKS if any(pair[1] in text for text in known)), None)
+        self.marks = next(
+            (pair for pair in THINKING_MARKS if any(mark in text for text in known for mark in pair)), None
+        )
         specials = {number: added[number] for number, token in tokenizer.added_tokens_decoder.items() if token.special}
         self._hidden_ids = {number for number, text in specials.items() if text not in (self.marks or ())}
         longest_first = sorted(specials.values(), key=len, reverse=True)
@@ -67,9 +69,11 @@ class Template:
         adds_bos = not self.chat and tokenizer.encode("a")[0] == tokenizer.bos_token_id
         self._opening: list[int] = [tokenizer.bos_token_id] if adds_bos else []
 
+        # Some models that never think inherit the marks in their vocabulary; their templates do not mention them.
+        self._reasons = any(mark in str(tokenizer.chat_template) for mark in self.marks or ())
         opening = self._render((Message("user", "a"),)).rstrip()
         self.starts_thinking = self.marks is not None and opening.endswith(self.marks[0])
-        self.may_think = self.marks is not None and thinking and not opening.endswith(self.marks[1])
+        self.may_think = self.marks is not None and self._reasons and not opening.endswith(self.marks[1])
 
     def prompt(self, request: Request) -> Prompt:
         """Raises `ContextOverflowError` when not one token more would fit."""
@@ -79,7 +83,8 @@ class Template:
             )
         prefill = "" if self.may_think else request.prefill
         ids, prefill_ids = self._begun(request.messages, prefill, request.prefill_ids)
-        guided_ids = request.guidance and self._begun(request.guidance.messages, prefill, request.prefill_ids)[0]
+        guidance = request.guidance
+        guided_ids = self._begun(guidance.messages, prefill, request.prefill_ids)[0] if guidance else None
         longest = max(len(ids), len(guided_ids or ()))
         if longest >= self.context:
             raise ContextOverflowError(
@@ -144,7 +149,7 @@ class Template:
             raise UsageError(
                 f"The model's chat template refused the prompt ({error}); try model.chat=false."
             ) from error
-        if self.marks and not self._thinking and not text.rstrip().endswith(self.marks[1]):
+        if self.marks and self._reasons and not self._thinking and not text.rstrip().endswith(self.marks[1]):
             opened = text if text.rstrip().endswith(self.marks[0]) else f"{text}{self.marks[0]}\n"
             return f"{opened}\n{self.marks[1]}\n\n"
         return text

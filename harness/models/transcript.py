@@ -16,7 +16,11 @@ class Transcript:
         self.ids: list[int] = []
         self.finish: Literal["end", "stop", "lines", "length"] | None = None if prompt.max_tokens > 0 else "length"
         self._phase: Literal["undecided", "thinking", "after thinking", "answer"] = (
-            "thinking" if template.starts_thinking else "undecided" if template.may_think else "answer"
+            "thinking"
+            if template.starts_thinking
+            else "undecided"
+            if template.marks and not prompt.prefill
+            else "answer"
         )
         self._text = ""  # of the current phase
         self._reasoning = ""
@@ -47,7 +51,7 @@ class Transcript:
         """A reply cut short by the caller counts as ended by length."""
         prompt, thinking = self._prompt, self._phase == "thinking"
         text = "" if thinking else prompt.prefill + self._text
-        ids_known = self.finish == "lines" and not self._template.may_think and prompt.prefill_ids is not None
+        ids_known = self.finish == "lines" and not self._reasoning and prompt.prefill_ids is not None
         return Reply(
             text=text,
             finish=self.finish or "length",

@@ -3,7 +3,8 @@ from collections import Counter
 import pytest
 import torch
 
-from harness.models.local.sampling import draw, guided_choice
+from harness import Request, UsageError
+from harness.models.local.sampling import Sampler, draw, guided_choice
 from harness.models.local.speculation import as_text, guess
 
 
@@ -26,3 +27,9 @@ def test_a_guess_continues_the_longest_match_rather_than_the_latest():
     guessed = guess(as_text([1, 2, 3, 4, 5, 9, 3, 7, 1, 2, 3]))
     assert (guessed.tokens[:2], guessed.matched) == ([4, 5], 3)
     assert guess(as_text([1, 2, 3])).tokens == []
+
+
+@pytest.mark.parametrize("temperature", [0, 0.7])
+def test_overflowed_logits_are_an_error_not_an_answer(temperature):
+    with pytest.raises(UsageError, match="dtype"):
+        Sampler(Request((), 1, temperature=temperature), {}).choose([torch.tensor([1.0, torch.nan, 2.0])])

@@ -13,7 +13,8 @@ from harness import Guidance, InfrastructureError, UsageError
 from harness.models.local.engine import Engine, Pace
 from harness.models.local.job import Job
 from harness.models.local.service import Service
-from tests.engine.tiny import TEMPLATE, VOCABULARY, ask, run
+from harness.models.local.threads import ThreadGovernor
+from tests.engine.tiny import TEMPLATE, VOCABULARY, ask, distinct_prefix_tokens, run
 
 A, B = TEMPLATE.tokenizer.encode("ab", add_special_tokens=False)
 
@@ -50,16 +51,6 @@ class Hasher:
 def engine_with(capacity=5000, max_jobs=64, prefill_tokens=64, step_cost=0):
     model = Hasher(capacity)
     return Engine(model, capacity, max_jobs, Pace(prefill_tokens, step_cost)), model
-
-
-def distinct_prefix_tokens(jobs):
-    root, count = {}, 0
-    for prompt in (prompt for job in jobs for prompt in job.prompts):
-        node = root
-        for token in prompt:
-            count += token not in node
-            node = node.setdefault(token, {})
-    return count
 
 
 TEXTS = st.lists(st.sampled_from(["a" * 9, "ab", "b", "c" * 25]), max_size=4).map("".join)
@@ -165,3 +156,13 @@ async def test_a_failed_step_is_an_infrastructure_error_and_leaves_nothing_half_
     with pytest.raises(InfrastructureError, match="out of memory"):
         await service.generate(ask("x"))
     assert (await service.generate(ask("x"))).usage.cached == 0
+
+
+@pytest.mark.parametrize(("free_cores", "threads"), [(0.4, 1), (2.1, 2), (3.9, 4), (16, 4)])
+def test_the_engine_uses_as_many_threads_as_there_are_free_cores(monkeypatch, free_cores, threads):
+    samples, chosen = iter([(-10.0, 0.0), (0.0, 10 * free_cores)]), [4]
+    monkeypatch.setattr(ThreadGovernor, "_sample", lambda _: next(samples))
+    monkeypatch.setattr(torch, "get_num_threads", lambda: chosen[-1])
+    monkeypatch.setattr(torch, "set_num_threads", chosen.append)
+    ThreadGovernor().adjust()
+    assert chosen[-1] == threads

@@ -142,3 +142,8 @@ def test_a_folder_is_identified_by_content(tmp_path):
     assert checkpoint_identity(str(copy)) == checkpoint_identity(str(tmp_path / "a"))
     (copy / "weights").write_text("2")
     assert checkpoint_identity(str(copy)) != checkpoint_identity(str(tmp_path / "a"))
+
+
+def test_thinking_marks_in_the_vocabulary_alone_leave_the_prefill_in_place():
+    assert thinker(CHAT).prompt(ask("x", prefill="So")).prefill == "So"
+    assert reply_to(ask("x", 40), "<think>hm</think>42</s>", thinker(CHAT)).text == "42"

@@ -66,3 +66,13 @@ def run(engine, requests, template=TEMPLATE):
         while not all(job.finished for job in jobs):
             engine.step()
     return jobs
+
+
+def distinct_prefix_tokens(jobs):
+    root, count = {}, 0
+    for prompt in (prompt for job in jobs for prompt in job.prompts):
+        node = root
+        for token in prompt:
+            count += token not in node
+            node = node.setdefault(token, {})
+    return count

@@ -32,7 +32,7 @@ class MaskedAttention:
         cache = self._cache[layer]
         cache.index_copy_(1, self._slots, torch.stack([key, value], 2))
         # The query heads that share a key head become extra queries of that head.
-        queries = query.unflatten(0, (-1, self._group)).transpose(1, 2)
+        queries = torch.unflatten(query, 0, (-1, self._group)).transpose(1, 2)
         outputs = []
         for family in self._families:
             keys, values = cache.index_select(1, family.slots)[None].unbind(3)
@@ -40,7 +40,7 @@ class MaskedAttention:
             outputs.append(
                 torch.nn.functional.scaled_dot_product_attention(own, keys, values, family.mask, scale=scale)
             )
-        return torch.cat(outputs, 2)[0].unflatten(1, (-1, self._group)).transpose(0, 1).flatten(1, 2)
+        return torch.unflatten(torch.cat(outputs, 2)[0], 1, (-1, self._group)).transpose(0, 1).flatten(1, 2)
 
     def _family(self, batch: Batch, members: range) -> _Family:
         slots, places = [], []

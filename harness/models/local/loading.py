@@ -1,5 +1,6 @@
 """Loads a checkpoint and assembles the engine that suits it and the hardware."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import huggingface_hub
 import safetensors
 import torch
 import transformers
+from huggingface_hub.utils.tqdm import enable_progress_bars
 from torch import Tensor
 
 from ...errors import UsageError
@@ -51,7 +53,7 @@ def assemble(model: Any, context: int, options: Options) -> tuple[Stepping, str]
     capacity = hardware.cache_capacity(options.cache_gib, model.device, shape.token_bytes)
     runner = Runner(model, shape, capacity)
     on_cpu = model.device.type == "cpu"
-    if on_cpu and torch.backends.mkldnn.is_available() and _can_pack(model.dtype):
+    if on_cpu and torch.backends.mkldnn.is_available() and _can_pack(model.dtype):  # type: ignore[no-untyped-call]
         pack_linears(model)
 
     def forward(pieces: list[Piece]) -> list[Tensor]:
@@ -71,20 +73,18 @@ def _read(options: Options, device: torch.device, dtype: torch.dtype) -> tuple[A
     folder = Path(options.name).expanduser()
     source = {"revision": options.revision, "trust_remote_code": False}
     name = str(folder) if folder.is_dir() else options.name
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    huggingface_hub.utils.enable_progress_bars()  # those of downloads, which the line above also turned off
+    logging.getLogger("transformers").setLevel(logging.ERROR)
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    enable_progress_bars()  # those of downloads, which the line above also turned off
     try:
-        model: Any
-        model, report = transformers.AutoModelForCausalLM.from_pretrained(
-            name, dtype=dtype, output_loading_info=True, **source
-        )
+        loader: Any = transformers.AutoModelForCausalLM
+        model, report = loader.from_pretrained(name, dtype=dtype, output_loading_info=True, **source)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
         model = model.to(device)
     except torch.OutOfMemoryError as error:
         raise UsageError(f"{options.name} does not fit on {device}; choose a smaller model or model=vllm.") from error
-    except (OSError, ValueError, ImportError, safetensors.SafetensorError) as error:
-        cause = str(error).strip().splitlines()[0].rstrip(".")
+    except (OSError, ValueError, RuntimeError, ImportError, safetensors.SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise UsageError(
             f"Cannot load {options.name} ({cause}); model.name takes a model folder, or a Hub id within reach."
         ) from error

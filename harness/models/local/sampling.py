@@ -1,9 +1,12 @@
 """Chooses a token from logits. A request has its own random stream, so the batch cannot affect it."""
 
+import math
+
 import torch
 from torch import Tensor
 
 from ...contracts.model import Request
+from ...errors import UsageError
 
 EPSILON = 1e-8
 
@@ -25,7 +28,8 @@ class Sampler:
             return _argmax(scores[0]), None
         if self._generator is None:
             self._generator = torch.Generator(scores[0].device).manual_seed(request.seed)
-        return draw((scores[0] / request.temperature).softmax(-1), request.top_p, self._generator), None
+        probabilities = ((scores[0] - scores[0].max()) / request.temperature).softmax(-1)
+        return draw(probabilities, request.top_p, self._generator), None
 
     def _biased(self, scores: Tensor) -> Tensor:
         if not self._bias:
@@ -52,4 +56,7 @@ def draw(probabilities: Tensor, top_p: float, generator: torch.Generator) -> int
 
 def _argmax(scores: Tensor) -> int:
     # NumPy's is vectorised, and on a CPU torch's is not.
-    return int(scores.numpy().argmax() if scores.is_cpu else scores.argmax())
+    token = int(scores.numpy().argmax() if scores.is_cpu else scores.argmax())
+    if math.isnan(scores[token]):  # both take a NaN for the largest
+        raise UsageError("The model's logits are not numbers; set model.dtype=float32.")
+    return token

@@ -10,8 +10,8 @@ from .job import Job
 from .prefix_tree import Ints, PrefixTree
 from .row import Row
 
-# A job with a new prefix may fill only this share of the cache. The rest keeps the prefixes of
-# problems that are between two requests, and has room for those requests when they come.
+# A job with a new prefix waits while running prompts fill this share of the cache. The rest keeps
+# the prefixes of problems that are between two requests.
 _SHARE_FOR_NEW_PREFIXES = 0.5
 _PATIENCE = 256  # admissions after which a job with a new prefix is no longer overtaken
 
@@ -50,10 +50,11 @@ class Scheduler:
     def admit(self) -> None:
         """Jobs whose prefix is mostly cached go first, and otherwise the oldest."""
         while self._changed and self._waiting and len(self.running) < self._max_jobs:
-            job, is_new, needed = self._next()
-            committed = self.tree.held + sum(map(_reply_slots, self.running))
-            room = self.tree.capacity * (_SHARE_FOR_NEW_PREFIXES if is_new and self.running else 1)
-            if committed + needed > room:
+            job, is_new, unheld = self._next()
+            held = self.tree.held + unheld
+            if held + sum(map(_reply_slots, [*self.running, job])) > self.tree.capacity:
+                break
+            if is_new and self.running and held > _SHARE_FOR_NEW_PREFIXES * self.tree.capacity:
                 break
             del self._waiting[job]
             self._admissions += 1
@@ -68,7 +69,7 @@ class Scheduler:
             present, held = map(sum, zip(*map(self.tree.look_up, waiting.prefixes), strict=True))
             length = sum(map(len, waiting.prefixes))
             is_new = 2 * present < length and self._admissions - waiting.since < _PATIENCE
-            candidates.append((job, is_new, length - held + _reply_slots(job)))
+            candidates.append((job, is_new, length - held))
         return min(candidates, key=lambda candidate: candidate[1])
 
 

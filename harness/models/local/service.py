@@ -36,11 +36,11 @@ class Service:
         if job.finished:
             return job.reply()
         self.engine.add(job)
-        self._open[job] = reply = asyncio.get_running_loop().create_future()
+        self._open[job] = asyncio.get_running_loop().create_future()
         if self._stepper is None or self._stepper.done():
             self._stepper = asyncio.create_task(self._keep_stepping())
         try:
-            return await reply
+            return await self._open[job]
         finally:
             if self._open.pop(job, None) is not None:
                 self.engine.remove(job)
