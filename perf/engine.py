@@ -178,13 +178,19 @@ def compare(work: Workload, mine: Result, peer: Result) -> bool:
 
     model: Any = transformers.AutoModelForCausalLM.from_pretrained(MODEL, dtype="float32")
     tokenizer: Any = transformers.AutoTokenizer.from_pretrained(MODEL)
-    gaps = []
+    gaps, cache = [], transformers.DynamicCache()
+    cached: list[int] = []
     for prompt, *texts in zip(work.prompts, mine.texts, peer.texts, strict=True):
         if texts[0] != texts[1]:
             one, other = ([*tokenizer.encode(text), tokenizer.eos_token_id] for text in texts)
             place = next(index for index, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+            ids = prompt + one[:place]
+            shared = next((index for index, token in enumerate(cached) if token != ids[index]), 0)
+            if cached:
+                cache.crop(shared - len(cached))
             with torch.inference_mode():
-                logits = model(torch.tensor([prompt + one[:place]]), logits_to_keep=1).logits[0, -1]
+                logits = model(torch.tensor([ids[shared:]]), cache=cache, logits_to_keep=1).logits[0, -1]
+            cached = ids
             gaps.append(abs(float(logits[one[place]] - logits[other[place]])))
     print(
         f"{peer.name}: {len(mine.texts) - len(gaps)} of {len(mine.texts)} replies equal ours; "
