@@ -18,7 +18,7 @@ def random_pieces(random):
     for _ in range(random.integers(1, 9)):
         trunk = pieces[random.integers(len(pieces))].slots if pieces else []
         new = int(random.choice([1, 1, 3, 40]))
-        own = [next(free) for _ in range(new + random.integers(120))]
+        own = [next(free) for _ in range(new + random.integers(200))]
         pieces.append(Piece([0] * new, np.array([*trunk[: random.integers(len(trunk) + 1)], *own], np.int32), 0))
     return pieces
 

@@ -13,7 +13,8 @@ enum { LANES = 8, UNROLL = 8 };
 #else
 enum { LANES = 4, UNROLL = 16 };
 #endif
-enum { KEYS = 32 }; /* in a block */
+enum { KEYS = 32 };    /* in a block */
+enum { RELATED = 96 }; /* tokens in common that are worth a shared tile */
 
 typedef float floats __attribute__((vector_size(4 * LANES)));
 typedef int32_t ints __attribute__((vector_size(4 * LANES)));
@@ -139,10 +140,22 @@ static inline const number *vector_of(const Heads *heads, int64_t head, int64_t 
     return heads->data + head * heads->head_stride + token * heads->token_stride;
 }
 
-/* Queries are numbered token * group + member, within their key head. */
-static void attend_tile(const Step *step, const Heads *query, const number *cache, int head, int first, float scale,
-                        number *output) {
-    int group = step->group, lanes = MIN(LANES, step->tokens * group - first), token[LANES];
+/* Queries are numbered token * group + member, within their key head. Writes each tile's first, then the end.
+ * Unrelated pieces get tiles of their own, so that a family spans as few as it can. */
+static int cut_tiles(const Step *step, int *firsts) {
+    int tiles = 0, queries = step->tokens * step->group;
+    for (int q = 0, lanes = LANES; q < queries; q++, lanes++) {
+        int token = q / step->group, piece = step->owners[token];
+        int opens_piece = q > 0 && q % step->group == 0 && piece != step->owners[token - 1];
+        if (lanes == LANES || (opens_piece && step->shared[piece] < RELATED)) firsts[tiles++] = q, lanes = 0;
+    }
+    firsts[tiles] = queries;
+    return tiles;
+}
+
+static void attend_tile(const Step *step, const Heads *query, const number *cache, int head, int first, int lanes,
+                        float scale, number *output) {
+    int group = step->group, token[LANES];
     Tile tile = {.highest = (floats){0} + HIDDEN};
     for (int lane = 0; lane < lanes; lane++) {
         token[lane] = (first + lane) / group;
@@ -175,7 +188,8 @@ static void attend_tile(const Step *step, const Heads *query, const number *cach
 void attend(const Step *step, const Heads *query, const Heads *key, const Heads *value, number *cache, float scale,
             number *output) {
     const float log2_e = 1.44269504f;
-    int64_t tiles = (step->tokens * step->group + LANES - 1) / LANES, head_size = step->capacity * 2 * SIZE;
+    int firsts[step->tokens * step->group + 1], tiles = cut_tiles(step, firsts);
+    int64_t head_size = step->capacity * 2 * SIZE;
 #pragma omp parallel num_threads(step->threads)
     {
 #pragma omp for collapse(2)
@@ -189,6 +203,7 @@ void attend(const Step *step, const Heads *query, const Heads *key, const Heads 
 #pragma omp for collapse(2) schedule(dynamic) nowait
         for (int head = 0; head < step->key_heads; head++)
             for (int tile = 0; tile < tiles; tile++)
-                attend_tile(step, query, cache + head * head_size, head, tile * LANES, scale * log2_e, output);
+                attend_tile(step, query, cache + head * head_size, head, firsts[tile], firsts[tile + 1] - firsts[tile],
+                            scale * log2_e, output);
     }
 }
