@@ -180,4 +180,4 @@ def _remove(folder: Path) -> None:
         folder.rmdir()
     except OSError:
         # Unlike rmtree, this works at any depth of nesting.
-        os.waitpid(os.posix_spawnp("rm", ["rm", "-rf", folder], os.environ), 0)
+        os.waitpid(os.posix_spawnp("rm", ["rm", "-rf", str(folder)], os.environ), 0)
