@@ -18,8 +18,9 @@ protocol: visible # or oracle: draw attempts until one passes the scoring tests,
 concurrency: 64 # problems at once
 cache: true # reuse replies from earlier runs (kept in $HARNESS_CACHE, or your cache folder)
 rerun: false # start afresh, moving the old run to <results_dir>/superseded/
-shards: 1 # split each job into this many, for a cluster
-shard: 0
+shards: 1 # split each job into this many, for a launcher to spread
+shard: null # do only this one, counting from 0
+gpus: 1 # for each job that a launcher starts
 data_dir: ${oc.env:HARNESS_DATA,null} # a local copy of the data (default: $HARNESS_DATA, else download)
 results_dir: results/runs # where runs go
 

@@ -17,14 +17,17 @@ from ..runner.resources import Resources
 from ..runner.running import run_job
 from ..tally import Key, Tally
 from .composing import Config, compose_jobs
+from .launching import is_launcher_option, launch_all
 from .sweeping import plan_all, run_all, with_resources
 from .tables import Result, say, show_run
 from .usage import DONE, INCOMPLETE, REGRESSION
 
 
 def run(arguments: list[str]) -> int:
-    configs = compose_jobs("config", arguments)
-    return run_all(plan_all(configs), arguments) if configs else DONE
+    own = [argument for argument in arguments if not is_launcher_option(argument)]
+    if not (configs := compose_jobs("config", own)):
+        return DONE  # Hydra has answered a flag such as --cfg
+    return (run_all if own == arguments else launch_all)(plan_all(configs), arguments)
 
 
 def score(arguments: list[str]) -> int:

@@ -35,7 +35,7 @@ def compose_jobs(config_name: str, arguments: list[str]) -> list[Config]:
             configs.append(resolved(config))
 
     with tempfile.TemporaryDirectory() as sweep_dir:
-        run_hydra(config_name, [f"hydra.sweep.dir='{sweep_dir}'", *arguments], collect)
+        run_hydra(config_name, [f"hydra.sweep.dir={quoted(sweep_dir)}", *arguments], collect)
     if missing:
         raise UsageError(f"Option {missing[0]} has no value; add {missing[0]}=VALUE.")
     return configs
@@ -107,8 +107,12 @@ def _quoted_if_needed(override: str) -> str:
         OverridesParser.create().parse_overrides([override])
     except (OverrideParseException, HydraException):
         if not value.startswith(("[", "{", "'", '"')):
-            return key + "='" + value.replace("'", "\\'") + "'"
+            return f"{key}={quoted(value)}"
     return override
+
+
+def quoted(value: str) -> str:
+    return "'" + value.replace("'", "\\'") + "'"
 
 
 def _explained(error: Exception) -> str:

@@ -33,8 +33,6 @@ def plan_all(configs: Sequence[Config]) -> list[Job]:
             say(f"Skipped: {reason}")
     if not jobs:
         raise UsageError("No method of this sweep suits its benchmarks and models; see the reasons above.")
-    for launcher in {digest(job.config["sandbox"]): job.launcher for job in jobs if job.needs_sandbox}.values():
-        launcher.check()
     models = [digest(job.config["model"]) for job in jobs]
     return sorted(jobs, key=lambda job: models.index(digest(job.config["model"])))
 
@@ -45,7 +43,8 @@ def with_resources(work: Callable[[Resources], Awaitable[object]]) -> bool:
     async def main() -> None:
         task = asyncio.current_task()
         assert task is not None
-        signal.signal(signal.SIGTERM, lambda *_: task.get_loop().call_soon_threadsafe(task.cancel))
+        if handler == signal.SIG_DFL:  # a launcher's own handler knows better: it queues the job again
+            signal.signal(signal.SIGTERM, lambda *_: task.get_loop().call_soon_threadsafe(task.cancel))
         async with aclosing(Resources()) as resources:
             await work(resources)
 
@@ -55,13 +54,20 @@ def with_resources(work: Callable[[Resources], Awaitable[object]]) -> bool:
     except (KeyboardInterrupt, asyncio.CancelledError):
         return False
     finally:
-        signal.signal(signal.SIGTERM, handler)
+        if handler == signal.SIG_DFL:
+            signal.signal(signal.SIGTERM, handler)
     return True
 
 
-def run_all(jobs: Sequence[Job], arguments: Sequence[str]) -> int:
+def set_aside_reruns(jobs: Sequence[Job]) -> None:
     for path in {each.path for job in jobs for each in (job, job.base) if each and job.settings.rerun}:
         RunFolder(path).set_aside()
+
+
+def run_all(jobs: Sequence[Job], arguments: Sequence[str]) -> int:
+    for launcher in {digest(job.config["sandbox"]): job.launcher for job in jobs if job.needs_sandbox}.values():
+        launcher.check()
+    set_aside_reruns(jobs)
     begun: list[Job] = []
 
     async def work(resources: Resources) -> None:

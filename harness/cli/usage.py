@@ -26,7 +26,7 @@ Exit status: 0 done, 1 regression, 2 bad input, 3 incomplete (the same command r
 def help_text() -> str:
     conf = Path(str(files("harness.conf")))
     sections = [INTRODUCTION + "\n".join(f"  python -m harness {name:<7}{text}" for name, text in COMMANDS.items())]
-    for group in ("method", "bench", "model", "sandbox", "experiment"):
+    for group in ("method", "bench", "model", "sandbox", "experiment", "launcher"):
         choices = {
             path.relative_to(conf / group).with_suffix("").as_posix(): path for path in (conf / group).rglob("*.yaml")
         }

@@ -27,7 +27,7 @@ def on_this_machine(stored: dict[str, Any], current: dict[str, Any]) -> dict[str
         return bench | changes | ({"base": relocated(bench["base"])} if bench.get("base") else {})
 
     local = {key: current[key] for key in ("sandbox", "data_dir", "results_dir")}
-    return stored | local | {"bench": relocated(stored["bench"]), "rerun": False, "shards": 1, "shard": 0}
+    return stored | local | {"bench": relocated(stored["bench"]), "rerun": False, "shard": None}
 
 
 async def regrade(path: Path, current: dict[str, Any], resources: Resources) -> set[Key]:

@@ -42,7 +42,7 @@ async def run_job(job: Job, resources: Resources) -> None:
         else NoSandbox()
     )
     grader = Grader(job.benchmark, job.catalog, sandbox)
-    folder = RunFolder(job.path, f"{settings.shard}-of-{settings.shards}")
+    folder = RunFolder(job.path, f"{settings.share.start}-of-{settings.share.step}")
     async with claimed(folder):
         folder.begin(partial(describe, job, grader.stamp))
         try:
@@ -86,8 +86,7 @@ class _Sitting:
         self._folder = folder
         self._writer = writer
         self._label = f"{job.labels['method']} on {job.labels['bench']}"
-        settings = job.settings
-        self._mine = {pick.id for pick in job.picks[settings.shard :: settings.shards]}
+        self._mine = {pick.id for pick in job.picks[job.settings.share]}
         # Stored problems outside the selection are the first shard's to grade again.
         self._others = {pick.id for pick in job.picks} - self._mine
 
@@ -105,7 +104,7 @@ class _Sitting:
             await self._solve(missing, [bool(correct) for key, correct in verdicts.items() if key[0] in self._mine])
 
     def _is_mine(self, sample: Sample) -> bool:
-        return sample.id in self._mine or (self._job.settings.shard == 0 and sample.id not in self._others)
+        return sample.id in self._mine or (not self._job.settings.shard and sample.id not in self._others)
 
     def _survey(self) -> tuple[dict[Key, bool | None], set[Key]]:
         """The verdicts of the solutions that still answer their problem, and which of those are out of date."""

@@ -29,7 +29,8 @@ class Settings:
     cache: bool = True
     rerun: bool = False
     shards: PositiveInt = 1
-    shard: NonNegativeInt = 0
+    shard: NonNegativeInt | None = None
+    gpus: NonNegativeInt = 1
     data_dir: Path | None = None
     outputs: str | None = None
 
@@ -38,12 +39,19 @@ class Settings:
             raise UsageError("Options ids and limit both choose the problems; give only one of them.")
         if self.ids == ():
             raise UsageError("Option ids is empty; list at least one problem, or leave it out.")
-        if self.shard >= self.shards:
+        if self.shard is not None and self.shard >= self.shards:
             raise UsageError(f"Option shard counts from 0, so with shards={self.shards} it cannot be {self.shard}.")
-        if self.rerun and self.shards > 1:
-            raise UsageError(
-                "Each shard would set aside the others' work; for rerun=true use a new results_dir instead."
-            )
+        if self.rerun and self.shard is not None:
+            raise UsageError("With rerun=true each shard would set aside the others' work; use a new results_dir.")
+
+    @property
+    def shards_asked(self) -> range:
+        return range(self.shards) if self.shard is None else range(self.shard, self.shard + 1)
+
+    @property
+    def share(self) -> slice:
+        """This process's part of the seeded order. With no shard named, it does them all."""
+        return slice(0, None, 1) if self.shard is None else slice(self.shard, None, self.shards)
 
 
 GROUPS = ("bench", "method", "model", "sandbox")
