@@ -1,5 +1,6 @@
 """How often the live gate fails, by simulation. `python -m tests.gate.simulation` prints the table in its manual."""
 
+from bisect import bisect_left
 from functools import cache
 
 import numpy as np
@@ -15,16 +16,20 @@ def fails(before, after, tasks, weights):
 
 
 @cache
-def fails_on(problems, losses, gains):
-    before = np.arange(problems) < losses
-    after = np.arange(problems) >= problems - gains
-    return fails(before, after, ["task"] * problems, {"task": 1})
+def fewest_failing_losses(problems, gains):
+    """With equal weights only the two counts matter, so the gate need not be asked in every trial."""
+
+    def fails_with(losses):
+        before, after = np.arange(problems) < losses, np.arange(problems) >= problems - gains
+        return fails(before, after, ["task"] * problems, {"task": 1})
+
+    return bisect_left(range(problems - gains + 1), True, lo=gains, key=fails_with)
 
 
 def failure_rate(problems, flips, drop, trials=4000):
     """`flips` is the share of verdicts that differ between two runs of one system; `drop` is lost on top of them."""
     counts = np.random.default_rng(0).multinomial(problems, [flips / 2 + drop, flips / 2, 1 - flips - drop], trials)
-    return np.mean([fails_on(problems, losses, gains) for losses, gains, _ in counts])
+    return np.mean([losses >= fewest_failing_losses(problems, gains) for losses, gains, _ in counts])
 
 
 def detectable_drop(problems, flips):
@@ -32,7 +37,7 @@ def detectable_drop(problems, flips):
     low, high = 0, 200
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (low, middle) if failure_rate(problems, flips, middle / 1000, 1000) >= 0.8 else (middle, high)
+        low, high = (low, middle) if failure_rate(problems, flips, middle / 1000) >= 0.8 else (middle, high)
     return high / 10
 
 

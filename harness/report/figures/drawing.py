@@ -1,5 +1,6 @@
 """The look that all figures share: one column wide, and told apart by shape as well as colour."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -69,8 +70,14 @@ def _same_counts(entries: Sequence[Entry]) -> bool:
     return len({entry.count for entry in entries}) == 1
 
 
+class _Wrapper(textwrap.TextWrapper):
+    """Also breaks inside an option such as "variant=try_python_except_lm", at its signs."""
+
+    wordsep_re = re.compile(r"( +|(?<=[=_/]))")
+
+
 def wrap(text: str, width: int) -> str:
-    return textwrap.fill(one_line(text), width, max_lines=4, placeholder="…", break_on_hyphens=False)
+    return _Wrapper(width, max_lines=4, placeholder="…").fill(one_line(text))
 
 
 def label_rows(axes: Axes, labels: Sequence[str], size: float = 7) -> None:
