@@ -94,7 +94,7 @@ def _statements_by_line(program: str) -> dict[int, _Statement]:
             is_shown = not isinstance(node, (*_DEFINITIONS, ast.Import, ast.ImportFrom))
             source = textwrap.dedent("\n".join(lines[first - 1 : last])).rstrip() if is_shown else ""
             block = next(numbers) if isinstance(node, _LOOPS) else block
-            if last < (inner[0][0].lineno if inner else last + 1) or is_shown:
+            if is_shown or not inner or last < inner[0][0].lineno:  # `def f(): return 1` is left to its body
                 statement = _Statement(block, first, source)
                 for line in range(first, last + 1):
                     found.setdefault(line, statement)

@@ -14,7 +14,7 @@ from harness.replies import read_program
 from ..coding import Tested
 from .loop import Failing, RepairMethod, repair
 from .reading import read_asserts
-from .source import definition, helpers_of, merge, without_streams
+from .source import definition, helpers_of, merge, parse, without_streams
 from .workshop import FOLDER, Workshop
 
 
@@ -37,12 +37,12 @@ class MgDebugger(RepairMethod):
         """Each fix is merged and the whole program tested at once, so the loop stops as soon as that passes."""
         root = work.problem.entry_point
         yield (tree := await work.write("decompose", program=failing.program, root=root))
-        failing = Failing.of(tree) or failing
-        helpers = helpers_of(failing.program, root, self.helpers)
-        if tree.program and not helpers:
+        if parse(tree.program or ""):
+            failing = Failing.of(tree) or failing
+        if tree.program and not helpers_of(tree.program, root, 1):
             work.note_format_error()
 
-        for name in helpers:
+        for name in helpers_of(failing.program, root, self.helpers):
             cases = await self._derive_tests(work, failing.program, name)
             for _ in work.rounds(self.repairs):
                 if not (result := await _first_failure(work, failing.program, name, cases)):

@@ -49,9 +49,10 @@ def without_streams(script: str) -> str:
     dropped: set[ast.stmt] = set()
     waiting = list(_STREAMS)
     while waiting:
-        for node in users.pop(waiting.pop(), ()):
-            dropped.add(node)
-            waiting += _bound(node)
+        for user in users.pop(waiting.pop(), ()):
+            if user not in dropped:
+                dropped.add(user)
+                waiting += _bound(user)
     lines = script.split("\n")
     return "\n".join(_text(lines, node) for node in body if node not in dropped) + "\n"
 

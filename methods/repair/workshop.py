@@ -133,12 +133,7 @@ class Workshop:
         """With the turns since the last one."""
         turns, self._turns = self._turns, []
         tests = [
-            {
-                "test": clip(r.case.source or r.case.stdin),
-                "status": r.status,
-                "actual": clip(r.actual),
-                "error": r.error,
-            }
+            _quoted({"test": r.case.source or r.case.stdin, "status": r.status, "actual": r.actual, "error": r.error})
             for r in tested.results
         ]
         trace = {"type": "repair", "turns": turns, "program": tested.program or "", "tests": tests}
