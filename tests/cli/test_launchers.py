@@ -1,6 +1,7 @@
 """Ray and Slurm need a cluster; docs/testing.md says how to start small ones."""
 
 import os
+import secrets
 import subprocess
 import sys
 import time
@@ -68,7 +69,7 @@ def ray_nodes(monkeypatch, tmp_path_factory):
     for name, value in [
         ("RAY_USAGE_STATS_ENABLED", "0"),
         ("RAY_ADDRESS", "127.0.0.1:6379"),
-        ("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0"),
+        ("RAY_AUTH_TOKEN", secrets.token_hex(32)),
         ("RAY_health_check_initial_delay_ms", "0"),
     ]:
         monkeypatch.setenv(name, value)
