@@ -64,7 +64,8 @@ def _changes(state: dict[str, Variable], variables: Iterable[Variable]) -> str:
     for variable in variables:
         old = state.get(variable.name)
         if old != variable:
-            annotation = "" if old and old.type == variable.type else f": {variable.type}"
+            type_is_known = (old and old.type == variable.type) or variable.value.startswith(f"{variable.type}(")
+            annotation = "" if type_is_known else f": {variable.type}"
             parts.append(f"{variable.name}{annotation} = {variable.value}")
             state[variable.name] = variable
     return ", ".join(parts)

@@ -43,6 +43,7 @@ def moved():
         (np.int64(3), "3"),
         (np.arange(100), "ndarray(shape=(100,), dtype='int64', head=[0, 1, 2, 3, 4, 5])"),
         (np.ones((9, 1)), "ndarray(shape=(9, 1), dtype='float64', head=[[1.0], [1.0], [1.0]])"),
+        (np.array([1 / 3, 12345.678, np.nan]), "ndarray(shape=(3,), dtype='float64', head=[0.3333, 12345.7, nan])"),
         (sparse.coo_matrix([[0, 2]]), "coo_matrix(shape=(1, 2), dtype='int64', head=[[0, 2]])"),
         (pd.Series([4], index=["k"]), "Series(shape=(1,), dtype='int64', head={'k': 4})"),
         (

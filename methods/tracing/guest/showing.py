@@ -160,7 +160,7 @@ def _summary(value: Any) -> dict[str, object]:
     if hasattr(value, "columns"):
         corner = value.iloc[:HEAD_ROWS, :HEAD_COLUMNS]
         dtypes = dict(zip(corner.columns, map(str, corner.dtypes), strict=True))
-        return {"shape": shape, "dtypes": dtypes, "head": corner.astype(object).to_numpy().tolist()}
+        return {"shape": shape, "dtypes": dtypes, "head": _rounded(corner.astype(object).to_numpy().tolist())}
     cut = (*[slice(HEAD_ROWS)] * (len(shape) - 1), slice(HEAD_COLUMNS))
     if library == "pandas":
         head = value.iloc[cut[0]].to_dict() if hasattr(value, "iloc") else list(value[cut[0]])
@@ -168,4 +168,13 @@ def _summary(value: Any) -> dict[str, object]:
         head = value.tocsr()[cut].toarray().tolist()
     else:
         head = (value[cut].numpy() if library == "tensorflow" else value[cut]).tolist()
-    return {"shape": shape, "dtype": str(getattr(value.dtype, "name", value.dtype)), "head": head}
+    return {"shape": shape, "dtype": str(getattr(value.dtype, "name", value.dtype)), "head": _rounded(head)}
+
+
+def _rounded(head: object) -> object:
+    """Four digits, or a row of floats would fill the whole width."""
+    if isinstance(head, list):
+        return [_rounded(member) for member in head]
+    if isinstance(head, dict):
+        return {key: _rounded(member) for key, member in head.items()}
+    return float(f"{head:.4g}" if abs(head) < 1000 else f"{head:.1f}") if isinstance(head, float) else head
