@@ -213,7 +213,11 @@ class _MeteredSession:
     _note: Callable[[str, Sequence[Any], Outcome], None]
 
     async def call(self, function: str, *arguments: Any, stdin: str = "") -> Outcome:
-        outcome = await self._session.call(function, *arguments, stdin=stdin)
+        try:
+            outcome = await self._session.call(function, *arguments, stdin=stdin)
+        except Exception as error:  # from a callback, which ends the execution; it still took place
+            self._note(function, arguments, Outcome("died", error=f"{type(error).__name__}: {error}"))
+            raise
         self._note(function, arguments, outcome)
         return outcome
 
