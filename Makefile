@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test lint fixtures install
 
 demo: install
 	$(BIN)/python -m harness method=coc bench=fresh model=smollm2_360m limit=24
@@ -14,6 +14,11 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+fixtures: install
+	rm -rf tests/fixtures/replay
+	$(BIN)/python -m harness -m method=cot,pot,coc bench=fresh model=smollm2_360m limit=12 cache=false \
+		results_dir=tests/fixtures/replay
 
 install: .venv/installed
 
