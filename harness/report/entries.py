@@ -103,7 +103,7 @@ class Entry:
         present = len(set(wanted).intersection(self.tasks))
         partly = f", renormalised over the {present} of {len(wanted)} tasks present" if present < len(wanted) else ""
         if name != POOLED:
-            return (f"accuracy is the {name}{partly}",)
+            return (f"accuracy = {name}{partly}",)
         if partly or not np.allclose(shares(self.scores, weights), 1 / len(self.scores)):
             return (f"tasks are weighted by their full size{partly}",)
         return ()

@@ -67,6 +67,7 @@ def _against_cost(costs: Mapping[Entry, float], among: Sequence[Entry], axis: st
         _logarithmic(axes, max(costs.values()) / min(costs.values()))
     else:
         axes.set_xlim(0, 1.08 * max(costs.values()))
+        axes.locator_params(axis="x", nbins=6)
     axes.set(xlabel=axis, ylabel="Accuracy (%)")
     axes.grid()
     legend_below(figure, handles, labels)
@@ -105,7 +106,8 @@ def against_attempts(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
         _logarithmic(axes, most)
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel="Attempts", ylabel="Solved (%)")
+    top = max(5, 110 * max(entry.accuracy.value for entry in searching))
+    axes.set(xlabel="Attempts", ylabel="Solved (%)", ylim=(-top / 40, min(top, 103)))
     axes.grid()
     legend_below(figure, handles, [name(entry, searching) for entry in searching])
     caption = "Share of problems whose kept attempt is correct and came within so many attempts."

@@ -77,7 +77,8 @@ class _Wrapper(textwrap.TextWrapper):
 
 
 def wrap(text: str, width: int) -> str:
-    return _Wrapper(width, max_lines=4, placeholder="…").fill(one_line(text))
+    wrapper = _Wrapper if any(len(word) > width for word in text.split()) else textwrap.TextWrapper
+    return wrapper(width, max_lines=4, placeholder="…").fill(one_line(text))
 
 
 def label_rows(axes: Axes, labels: Sequence[str], size: float = 7) -> None:

@@ -55,13 +55,17 @@ function cocStep(step) {
 function guidedDecoding(trace) {
   const settings = Object.entries(trace.settings ?? {}).map(([name, value]) => badge(`${name} = ${asText(value)}`));
   const changed = trace.lines.flatMap((line) => line.changes ?? []).length;
+  const uncompared = !changed && trace.settings?.gamma === 1;
+  // A token that ends a line often holds the next line's indentation.
+  const indent = (index) => trace.lines[index - 1]?.text.match(/\n( *)$/)?.[1];
+  const showLine = (line, index) => fold(el("code", indent(index), line.text ? markChanges(line) : "(end)"), () => candidates(line));
   return [
     el("p", settings),
     field("Preamble", trace.preamble),
     trace.lines.length > 0 && [
-      el("h4", `Lines: guidance changed ${plural(changed, "token")}`),
-      el("p.caption", "Marked: the chosen token, after the one it replaced. Open a line for its candidates."),
-      el("div.lines", trace.lines.map((line) => fold(el("code", markChanges(line)), () => candidates(line)))),
+      el("h4", uncompared ? "Lines: at gamma 1 the plain choice is not computed" : `Lines: guidance changed ${plural(changed, "token")}`),
+      el("p.caption", changed > 0 && "Marked: the chosen token, after the one it replaced. ", "Open a line for its candidates."),
+      el("div.lines", trace.lines.map(showLine)),
     ],
   ];
 }
@@ -76,7 +80,7 @@ function markChanges(line) {
     parts.push(el("del", visible(change.plain)), el("mark", visible(change.chosen)));
     done = change.offset + Array.from(change.chosen).length;
   }
-  return [parts, characters.slice(done).join("").replace(/\n$/, "")];
+  return [parts, characters.slice(done).join("").replace(/\n *$/, "")];
 }
 
 function candidates(line) {
