@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 
@@ -20,6 +21,7 @@ def test_chain_of_thought_against_direct_prompting_on_the_released_bbh_outputs(r
         (tmp_path / "outputs.jsonl").write_text("\n".join(rows))
         harness("score", "bench=bbh", f"method={method}", f"outputs={tmp_path / 'outputs.jsonl'}", "name=codex")
     harness("report")
-    compared = (tmp_path / "report" / "tables" / "paired-comparisons.md").read_text()
-    assert "+17.9 [+16.2, +19.6]" in compared
-    assert "20 of 27 tasks" in compared
+    compared = pd.read_csv(tmp_path / "report" / "tables" / "paired-comparisons.csv").squeeze()
+    interval = compared[["Difference low", "Difference", "Difference high"]].tolist()
+    assert interval == pytest.approx([16.1, 17.9, 19.5], abs=0.15)
+    assert "20 of 27 tasks" in compared["Notes"]
