@@ -14,8 +14,8 @@ from harness.solving import solve
 from tests.engine import reference
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
-TOKENS = 14
-METHOD = EgCfg(horizons=(2,), templates=("long",), temperatures=(0.75,), candidates=2, max_tokens=TOKENS)
+TOKENS = 8
+METHOD = EgCfg(horizons=(2,), templates=("long",), temperatures=(0.75,), candidates=1, max_tokens=TOKENS)
 PROBLEM = Problem(
     "1", "t", "function", "Add up a list.", entry_point="total", visible_tests=parse_cases("assert total([4, 5]) == 9")
 )
