@@ -55,7 +55,7 @@ def _parse(source: str) -> ast.Module:
 def _split(statements: Sequence[ast.stmt], shared: list[str], entry_point: str) -> Iterator[Case]:
     suites = [node for node in statements if isinstance(node, ast.FunctionDef) and _is_suite(node)]
     if suites:
-        called = {name for statement in statements for name in _called_names(statement)}
+        called = {name for node in statements if node not in suites for name in _called_names(node)}
         suites = [suite for suite in suites if suite.name not in called]
     plain = [node for node in statements if node not in suites and not _is_inert(node)]
     shared = [*shared]
@@ -72,10 +72,11 @@ def _split(statements: Sequence[ast.stmt], shared: list[str], entry_point: str) 
             shared += [ast.unparse(part) for part in rest if not isinstance(part, ast.Assert)]
             break
     for suite in suites:
-        if suite.args.args:
-            _rename(suite, suite.args.args[0].arg, entry_point or "candidate")
-        if any(isinstance(node, ast.Return | ast.Nonlocal) for node in ast.walk(suite)):
-            argument = (entry_point or "candidate") if suite.args.args else ""
+        nodes = list(ast.walk(suite))
+        argument = (entry_point or "candidate") if suite.args.args else ""
+        if argument:
+            _rename(nodes, suite.args.args[0].arg, argument)
+        if any(type(node) in (ast.Return, ast.Nonlocal) for node in nodes):
             yield Case("\n".join([*shared, ast.unparse(suite), f"{suite.name}({argument})"]))
         else:
             yield from _split(suite.body, shared, entry_point)
@@ -95,11 +96,12 @@ def _is_inert(statement: ast.stmt) -> bool:
     return False
 
 
-def _rename(function: ast.FunctionDef, old: str, new: str) -> None:
-    function.args.args[0].arg = new
-    for node in ast.walk(function):
+def _rename(nodes: Iterable[ast.AST], old: str, new: str) -> None:
+    for node in nodes:
         if isinstance(node, ast.Name) and node.id == old:
             node.id = new
+        elif isinstance(node, ast.arg) and node.arg == old:
+            node.arg = new
 
 
 def _sides(test: ast.expr) -> dict[str, str]:
