@@ -8,7 +8,7 @@ import warnings
 _DATA = ("numpy", "pandas")
 _PRELOADS = {
     "tensorflow": (*_DATA, "tensorflow"),
-    "torch": (*_DATA, "torch"),
+    "torch": (*_DATA, "torch", "torch.distributed.tensor"),  # torch.testing imports the second on first use
     "matplotlib|seaborn": (*_DATA, "matplotlib.pyplot", "matplotlib.backends.backend_agg", "PIL.Image", "seaborn"),
     "scipy|sklearn": (
         *_DATA,

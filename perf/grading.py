@@ -7,6 +7,7 @@ importing the libraries. Needs `pip install human-eval`, and `unshare` to confin
 import asyncio
 import json
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -22,7 +23,8 @@ from harness import Benchmark, Guest, Limits, Sandbox, Solution
 from harness.sandboxes import NamespaceLauncher
 
 ROUNDS = 3
-DS1000_SAMPLE = [str(number) for number in range(0, 1000, 8)]
+# Shuffled, since a run interleaves the libraries.
+DS1000_SAMPLE = random.Random(0).sample([str(number) for number in range(0, 1000, 8)], 125)
 
 CONFINE = ("unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc")
 HUMAN_EVAL_PEER = """
