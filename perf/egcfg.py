@@ -23,7 +23,7 @@ from harness.sandboxes import AutoLauncher
 from harness.solving import solve
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-METHOD = EgCfg(horizons=(2,), templates=("long",), temperatures=(0.75,), gammas=(0.5,), max_tokens=16)
+METHOD = EgCfg(horizons=(2,), templates=("long",), temperatures=(0.75,), gammas=(0.5,), max_tokens=10)
 PROBLEM = Problem(
     "perf",
     "perf",
