@@ -16,9 +16,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness.benchmarks.ds1000 import Ds1000
-from harness.benchmarks.humaneval import HumanEval
-
+from benchmarks.ds1000 import Ds1000
+from benchmarks.humaneval import HumanEval
 from harness import Benchmark, Guest, Limits, Sandbox, Solution
 from harness.sandboxes import NamespaceLauncher
 
