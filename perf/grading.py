@@ -22,8 +22,8 @@ from harness import Benchmark, Guest, Limits, Sandbox, Solution
 from harness.sandboxes import NamespaceLauncher
 
 ROUNDS = 3
-# Shuffled, since a run interleaves the libraries.
-DS1000_SAMPLE = random.Random(0).sample([str(number) for number in range(0, 1000, 8)], 125)
+# A quarter of the benchmark; shuffled, since a run interleaves the libraries.
+DS1000_SAMPLE = random.Random(0).sample([str(number) for number in range(0, 1000, 4)], 250)
 
 CONFINE = ("unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc")
 HUMAN_EVAL_PEER = """

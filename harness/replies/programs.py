@@ -139,7 +139,7 @@ def _snippet(problem: Problem, reply: str) -> str | None:
 
 def _cleaned(text: str) -> str:
     text = text.partition("</code>")[0].replace("```python", "").partition("```")[0]
-    return text.partition("\nEND SOLUTION")[0].replace("<code>", "")
+    return re.split(r"(?:^|\n)END SOLUTION", text, maxsplit=1)[0].replace("<code>", "")
 
 
 def _dedented(text: str) -> str:
