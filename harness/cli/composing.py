@@ -92,6 +92,8 @@ def _command_line(arguments: list[str]) -> Iterator[None]:
     """Hydra reads sys.argv, takes its overrides in one unbroken row, and reports errors itself unless told not to."""
     overrides = [argument for argument in arguments if "=" in argument and not argument.startswith("-")]
     flags = [argument for argument in arguments if argument not in overrides]
+    # In a sweep Hydra would check a choice's own options against the default choice. `build` checks them instead.
+    overrides = [re.sub(r"^(?=(method|bench|model|sandbox)\.)", "++", override) for override in overrides]
     original, sys.argv = sys.argv, ["harness", *map(_quoted_if_needed, overrides), *flags]
     os.environ["HYDRA_FULL_ERROR"] = "1"
     try:

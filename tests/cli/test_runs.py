@@ -135,6 +135,11 @@ def test_a_sweep_skips_unsuited_pairs_and_ends_with_a_comparison(harness):
     ]
 
 
+def test_a_sweep_takes_options_that_the_default_method_lacks(harness):
+    harness("-m", "method=direct,cot", "method.top_p=0.5", "limit=1")
+    assert [body["top_p"] for body in harness.server.requests] == [0.5, 0.5]
+
+
 def test_a_sweep_starts_each_model_once_and_frees_it_before_the_next(harness, monkeypatch):
     from harness.models.server import ServerModel
 

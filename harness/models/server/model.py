@@ -86,7 +86,7 @@ class ServerModel:
                     self.url, self.name, concurrency=self.concurrency, retries=self.retries, timeout=self.timeout
                 )
                 try:
-                    self._facts = {"hardware": "server", **await connection.describe()}
+                    self._facts = {"hardware": f"server {self.deployment or self.url}", **await connection.describe()}
                 except BaseException:
                     await connection.close()
                     raise
