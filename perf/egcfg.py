@@ -12,8 +12,6 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from harness.methods.egcfg import EgCfg
-
 from harness import Ability, Attempt, Environment, Guest, Model, Problem, Reply, Request, Sandbox, Session, Usage
 from harness.checking import parse_cases
 from harness.models.local import LocalModel
@@ -21,6 +19,7 @@ from harness.models.templating import Template
 from harness.models.transcript import Transcript
 from harness.sandboxes import AutoLauncher
 from harness.solving import solve
+from methods.egcfg import EgCfg
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 METHOD = EgCfg(horizons=(2,), templates=("long",), temperatures=(0.75,), gammas=(0.5,), max_tokens=10)
