@@ -3,9 +3,9 @@ import json
 import shutil
 
 import pytest
-from harness.benchmarks.bbh import Bbh
 
 from harness import Message, Solution
+from harness.benchmarks.bbh import Bbh
 from harness.contracts.model import plain_text
 
 

@@ -1,8 +1,8 @@
 import pytest
-from harness.benchmarks import codecontests
-from harness.benchmarks.codecontests import CodeContests
 
 from harness import Solution
+from harness.benchmarks import codecontests
+from harness.benchmarks.codecontests import CodeContests
 from tests.checking.recorded import grade_all, loaded, read_rows
 
 

@@ -2,10 +2,10 @@ import asyncio
 from collections import Counter
 
 import pytest
-from harness.benchmarks import ds1000
-from harness.benchmarks.ds1000 import FLAGS, Ds1000
 
 from harness import InfrastructureError, Solution
+from harness.benchmarks import ds1000
+from harness.benchmarks.ds1000 import FLAGS, Ds1000
 from harness.checking import run_cases
 from harness.sandboxes import AutoLauncher
 from tests.checking.recorded import failing_references, loaded, passing_ids, read_rows

@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from harness.benchmarks.file import File
 
 from harness import Solution, UsageError
+from harness.benchmarks.file import File
 
 
 @pytest.fixture

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 
 import pytest
-from harness.benchmarks.fresh import VERSION, Fresh, short
-from harness.benchmarks.fresh.items import Item, vocabulary
 
 from harness import Solution, UsageError, digest
+from harness.benchmarks.fresh import VERSION, Fresh, short
+from harness.benchmarks.fresh.items import Item, vocabulary
 
 
 def solve_arithmetic(question):

@@ -2,9 +2,9 @@ import json
 import re
 
 import pytest
-from harness.benchmarks.gsm8k import Gsm8k
 
 from harness import Solution
+from harness.benchmarks.gsm8k import Gsm8k
 
 
 @pytest.fixture

@@ -1,12 +1,12 @@
 import asyncio
 
 import pytest
-from harness.benchmarks.docstrings import docstring_examples
-from harness.benchmarks.humaneval import ET_FLAGS, WRONG_EXAMPLES, HumanEval, HumanEvalEt
 from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import Solution
+from harness.benchmarks.docstrings import docstring_examples
+from harness.benchmarks.humaneval import ET_FLAGS, WRONG_EXAMPLES, HumanEval, HumanEvalEt
 from harness.checking import run_cases
 from harness.replies import read_program
 from tests.checking.recorded import failing_references, grade_all, loaded, passing_ids, read_rows

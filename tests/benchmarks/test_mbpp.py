@@ -1,10 +1,10 @@
 import json
 
 import pytest
-from harness.benchmarks import sources
-from harness.benchmarks.mbpp import ET_FLAGS, Mbpp, MbppEt
 
 from harness import Solution, UsageError
+from harness.benchmarks import sources
+from harness.benchmarks.mbpp import ET_FLAGS, Mbpp, MbppEt
 from tests.checking.recorded import failing_references, loaded, passing_ids, read_rows
 
 ROW = {

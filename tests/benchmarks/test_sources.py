@@ -10,12 +10,12 @@ import datasets
 import huggingface_hub
 import pandas as pd
 import pytest
+
+from harness import UsageError, digest
 from harness.benchmarks import sources
 from harness.benchmarks.bbh import Bbh
 from harness.benchmarks.gsm8k import Gsm8k
 from harness.benchmarks.sources import Hub, fingerprint, hub_rows, local_rows, pinned_file
-
-from harness import UsageError, digest
 
 ROWS = [{"question": "One?", "answer": "1"}, {"question": "Två?", "answer": "2"}]
 COLUMNS = ("question", "answer")

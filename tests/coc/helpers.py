@@ -1,8 +1,7 @@
 from textwrap import dedent
 
-from harness.methods.coc import ChainOfCode
-
 from harness import Problem
+from harness.methods.coc import ChainOfCode
 from harness.models.scripted import ScriptedModel
 from harness.solving import solve
 

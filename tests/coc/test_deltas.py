@@ -2,9 +2,10 @@ import ast
 from contextlib import suppress
 
 import pytest
-from harness.methods.coc.deltas import InvalidDeltaError, read_delta
 from hypothesis import given
 from hypothesis import strategies as st
+
+from harness.methods.coc.deltas import InvalidDeltaError, read_delta
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,12 @@ import ast
 from collections import Counter
 
 import pytest
-from harness.methods.coc.guest import recording, running
-from harness.methods.coc.guest.parsing import parse
-from harness.methods.coc.guest.rendering import VALUE_CHARACTERS, render
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
+from harness.methods.coc.guest import recording, running
+from harness.methods.coc.guest.parsing import parse
+from harness.methods.coc.guest.rendering import VALUE_CHARACTERS, render
 from tests.coc.programs import programs
 
 

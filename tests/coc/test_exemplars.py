@@ -3,18 +3,18 @@
 from dataclasses import replace
 
 import pytest
+
+from harness import Problem
 from harness.benchmarks.bbh import Bbh
 from harness.benchmarks.fresh import Fresh
 from harness.benchmarks.gsm8k import Gsm8k
+from harness.contracts.model import plain_text
 from harness.methods.coc import ChainOfCode
 from harness.methods.coc.examples import exemplar_trace, run_exemplar
 from harness.methods.coc.prompting import Prompter
 from harness.methods.exemplars import ProgramExemplar, program_examples
 from harness.methods.pal import ProgramAided
 from harness.methods.pot import ProgramOfThoughts
-
-from harness import Problem
-from harness.contracts.model import plain_text
 from harness.models.scripted import ScriptedModel
 from harness.replies import read_answer, same_answer
 from harness.solving import solve

@@ -3,9 +3,9 @@ import itertools
 import json
 
 import pytest
-from harness.methods.coc import ChainOfCode
 
 from harness import ContextOverflowError, InfrastructureError, Solution
+from harness.methods.coc import ChainOfCode
 from harness.models.scripted import ScriptedModel
 from harness.solving import solve
 from tests.coc.helpers import PROBLEM, prompt, run, simulated

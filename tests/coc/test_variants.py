@@ -2,12 +2,12 @@ from dataclasses import replace
 from typing import get_args
 
 import pytest
-from harness.benchmarks.fresh import Fresh
-from harness.methods.coc import ChainOfCode
-from harness.methods.coc.method import Variant
 
 from harness import Reply, Solution
+from harness.benchmarks.fresh import Fresh
 from harness.contracts.model import plain_text
+from harness.methods.coc import ChainOfCode
+from harness.methods.coc.method import Variant
 from harness.models.scripted import ScriptedModel
 from harness.solving import solve
 from tests.coc.helpers import PROBLEM, prompt, run

@@ -3,10 +3,9 @@
 import asyncio
 import random
 
-from harness.methods.egcfg import EgCfg
-
 from harness import Problem, Reply, Usage
 from harness.checking import parse_cases
+from harness.methods.egcfg import EgCfg
 from harness.models.scripted import ScriptedModel
 
 RIGHT = "```python\ndef double(x):\n    y = x * 2\n    return y\n```"

@@ -1,11 +1,11 @@
 from dataclasses import replace
 
 import pytest
-from harness.methods.egcfg.prompting import examples
-from harness.methods.tracing import TraceLimits
 
 from harness import Case, ContextOverflowError, Problem, Reply, TokenChange, Usage
 from harness.checking import parse_cases, run_cases
+from harness.methods.egcfg.prompting import examples
+from harness.methods.tracing import TraceLimits
 from harness.models.scripted import ScriptedModel
 from harness.solving import solve
 from tests.egcfg.coder import PROBLEM, RIGHT, WRONG, Coder, continued, one_attempt

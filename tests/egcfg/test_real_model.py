@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 import transformers
-from harness.methods.egcfg import EgCfg
-from harness.methods.egcfg.prompting import plain_request
 
 from harness import Problem
 from harness.checking import parse_cases
+from harness.methods.egcfg import EgCfg
+from harness.methods.egcfg.prompting import plain_request
 from harness.models.local import LocalModel
 from harness.solving import solve
 from tests.engine import reference

@@ -1,7 +1,6 @@
+from harness import Case, Problem
 from harness.methods.egcfg.rendering import render_trace
 from harness.methods.tracing import TraceLimits, trace_case
-
-from harness import Case, Problem
 
 PROBLEM = Problem("1", "t", "function", "", entry_point="f")
 CASE = Case("assert f(2)", "f(2)")

@@ -2,9 +2,10 @@ import ast
 import textwrap
 
 import pytest
-from harness.methods.egcfg.repair import repair
 from hypothesis import given
 from hypothesis import strategies as st
+
+from harness.methods.egcfg.repair import repair
 
 PROGRAM = '''import re
 

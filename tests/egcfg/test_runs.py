@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from harness.methods.egcfg import EgCfg
 
 from harness.building import build
 from harness.cli.composing import compose_jobs
 from harness.cli.main import main
+from harness.methods.egcfg import EgCfg
 from harness.records.reading import find_runs, read_samples
 from tests.models.mock_server import MockServer
 

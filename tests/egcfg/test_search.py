@@ -2,10 +2,10 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from harness.methods.egcfg import EgCfg
-from harness.methods.egcfg.options import Setting
 
 from harness import ContextOverflowError, UsageError
+from harness.methods.egcfg import EgCfg
+from harness.methods.egcfg.options import Setting
 from harness.solving import solve
 from tests.egcfg.coder import PROBLEM, RIGHT, WRONG, Coder
 

@@ -6,9 +6,9 @@ import time
 
 import pytest
 import transformers
+
 from harness.benchmarks.bbh import Bbh
 from harness.methods.coc import ChainOfCode
-
 from harness.models.local import service
 from harness.models.local.engine import Engine, Pace
 from harness.models.local.job import Job

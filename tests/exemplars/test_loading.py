@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 import pytest
-from harness.benchmarks.fresh import Fresh
-from harness.methods.exemplars import ProgramExemplar, program_examples, worked_examples
 
 from harness import Exemplar, Problem, UsageError
+from harness.benchmarks.fresh import Fresh
+from harness.methods.exemplars import ProgramExemplar, program_examples, worked_examples
 
 BARE = Problem("0", "mine", "question", "What is it?")
 COUNTING = Fresh().problem("object_counting/0")

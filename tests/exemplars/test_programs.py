@@ -4,12 +4,12 @@ import ast
 from collections import deque
 
 import pytest
+
+from harness import Problem
 from harness.benchmarks.bbh import Bbh
 from harness.benchmarks.fresh import Fresh
 from harness.benchmarks.gsm8k import Gsm8k
 from harness.methods.exemplars import FOLDER, program_examples
-
-from harness import Problem
 
 FAMILIES = sorted(path.relative_to(FOLDER).with_suffix("").as_posix() for path in FOLDER.rglob("*.yaml"))
 LANGUAGE_FAMILIES = {

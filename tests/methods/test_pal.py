@@ -1,11 +1,11 @@
 import ast
 
 import pytest
-from harness.methods.exemplars import program_examples
-from harness.methods.pal import ProgramAided
 
 from harness import Problem, Solution
 from harness.contracts.model import plain_text
+from harness.methods.exemplars import program_examples
+from harness.methods.pal import ProgramAided
 from harness.models.scripted import ScriptedModel
 from harness.solving import solve
 

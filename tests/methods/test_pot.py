@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 
 import pytest
-from harness.benchmarks.gsm8k import Gsm8k
-from harness.methods.pot import ProgramOfThoughts
-from harness.methods.program_aided import find_program
 from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import Problem, Reply, Solution
+from harness.benchmarks.gsm8k import Gsm8k
 from harness.contracts.model import plain_text
+from harness.methods.pot import ProgramOfThoughts
+from harness.methods.program_aided import find_program
 from harness.models.scripted import ScriptedModel
 from harness.solving import solve
 

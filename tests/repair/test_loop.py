@@ -5,15 +5,15 @@ import json
 from dataclasses import replace
 
 import pytest
+
+from harness import ContextOverflowError
+from harness.contracts.model import plain_text
 from harness.methods.prompting import Direct
 from harness.methods.repair.ldb import Ldb
 from harness.methods.repair.lpw import Lpw
 from harness.methods.repair.mapcoder import MapCoder
 from harness.methods.repair.mgdebugger import MgDebugger
 from harness.methods.repair.self_debug import SelfDebug
-
-from harness import ContextOverflowError
-from harness.contracts.model import plain_text
 from harness.records.reading import find_runs, read_calls, read_samples
 from tests.cli.driving import Harness, write_rows
 from tests.models.mock_server import MockServer

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 import pytest
+
+from harness.checking import parse_cases
 from harness.methods.repair.ldb import Ldb
 from harness.methods.repair.lpw import Lpw
 from harness.methods.repair.mapcoder import MapCoder
 from harness.methods.repair.mgdebugger import MgDebugger
 from harness.methods.repair.self_debug import SelfDebug
-
-from harness.checking import parse_cases
 from tests.repair.scripts import FUNCTION, PROGRAMS, RIGHT, SNIPPET, STDIO, WRONG, fenced, prompts, run, steps
 
 

@@ -1,4 +1,7 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from harness.methods.repair.blocks import split_blocks
 from harness.methods.repair.reading import (
     read_asserts,
@@ -10,9 +13,6 @@ from harness.methods.repair.reading import (
 )
 from harness.methods.repair.source import definition, helpers_of, merge, parse, without_streams
 from harness.methods.tracing import TraceLimits, trace_case
-from hypothesis import given
-from hypothesis import strategies as st
-
 from tests.repair.scripts import FUNCTION
 
 

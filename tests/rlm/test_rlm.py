@@ -2,11 +2,11 @@ import asyncio
 from dataclasses import replace
 
 import pytest
-from harness.benchmarks.fresh import Fresh
-from harness.methods.rlm import RecursiveLanguageModel as Rlm
 
 from harness import ContextOverflowError, InfrastructureError, Problem, Reply
+from harness.benchmarks.fresh import Fresh
 from harness.contracts.model import plain_text
+from harness.methods.rlm import RecursiveLanguageModel as Rlm
 from harness.models.scripted import ScriptedModel
 from harness.solving import solve
 from tests.rlm.scripts import block, solver_of

@@ -5,10 +5,11 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
-from harness.methods.tracing.guest.showing import show
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
+
+from harness.methods.tracing.guest.showing import show
 
 ATOMS = st.none() | st.booleans() | st.integers() | st.text(max_size=5) | st.floats(-1e9, 1e9)
 VALUES = st.recursive(

@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 import pytest
-from harness.methods.tracing import TraceLimits, Variable, trace_case
 
 from harness import Case, Problem
 from harness.checking import parse_cases
+from harness.methods.tracing import TraceLimits, Variable, trace_case
 
 FUNCTION = Problem("1", "t", "function", "", entry_point="f")
 SCRIPT = Problem("1", "t", "stdio", "")
