@@ -76,7 +76,9 @@ class VisibleTests:
 
     async def run(self, solution: Solution, context: Context) -> Tested:
         problem = self._problem
-        program = None if solution.failure else read_program(problem, solution)
+        # A snippet passes by merely running, which half of one often does.
+        unusable = solution.failure or (solution.truncated and problem.kind == "snippet")
+        program = None if unusable else read_program(problem, solution)
         if program is None or not problem.visible_tests:
             return Tested(solution, program, ())
         if program not in self._results:

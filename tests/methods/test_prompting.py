@@ -6,6 +6,7 @@ import pytest
 
 from harness import Case, Exemplar, Problem, Reply
 from harness.benchmarks.bbh import Bbh
+from harness.checking import parse_cases
 from harness.contracts.model import plain_text
 from harness.methods.prompting import ChainOfThought, Direct
 from harness.methods.sampling import BestOfN, SelfConsistency
@@ -18,7 +19,7 @@ SUM = Problem(
 )  # fmt: skip
 DOUBLE = Problem(
     "0", "code", "function", "Double a number.", entry_point="double",
-    visible_tests=(Case("assert double(2) == 4", "double(2)", expected="4"), Case("assert double(3) == 6", "double(3)", expected="6")),
+    visible_tests=parse_cases("assert double(2) == 4\nassert double(3) == 6"),
 )  # fmt: skip
 
 
@@ -76,3 +77,9 @@ async def test_best_of_n_takes_the_first_program_that_passes(sandbox):
 async def test_best_of_n_without_visible_tests_makes_one_flagged_attempt(sandbox):
     solved = await solve(BestOfN(Direct(), 4, 0.8, 0.95), replace(DOUBLE, visible_tests=()), programs("0"), sandbox)
     assert [attempt.tags for attempt in solved.attempts] == [{"no_visible_tests": True}]
+
+
+async def test_a_snippet_that_was_cut_short_is_not_accepted_for_running(sandbox):
+    problem = Problem("0", "t", "snippet", "Set result.", visible_tests=(Case("x = 1\n[insert]"),))
+    model = ScriptedModel([Reply("```python\ny = x", "length"), "```python\nresult = x\n```"])
+    assert (await solve(BestOfN(Direct(), 2, 0.8, 0.95), problem, model, sandbox)).chosen == 1
