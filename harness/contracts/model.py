@@ -101,7 +101,7 @@ class Model(Protocol):
     def abilities(self) -> frozenset[Ability]: ...
 
     async def start(self) -> Mapping[str, str]:
-        """Load or connect, once however often it is called, or raise `UsageError`.
+        """Load or connect, once however often it is called. Raises `UsageError` or `InfrastructureError`.
 
         Returns facts for the record: `hardware`, and others such as `dtype` and `revision`.
         """

@@ -40,7 +40,8 @@ class Prompter:
     def step(self, program: str, trace: str, target: str, max_tokens: int) -> Request:
         if target and self.can_prefill:
             trace += f" {{{target!r}:"  # the model need only supply the value
-        return self._continuation("step_system", program, trace, max_tokens, ("\nline:", "\nA:", "\n\n"))
+        stop = ("\nline:", "\nA:", "\n\n", "\nrejected:")  # after a retry, models copy the rejection too
+        return self._continuation("step_system", program, trace, max_tokens, stop)
 
     def conclusion(self, program: str, trace: str, max_tokens: int) -> Request:
         return self._continuation("conclusion_system", program, f"{trace}A:", max_tokens, ("\nline:", "\n\n"))
