@@ -67,7 +67,7 @@ class ProgramOfThoughts:
         )
         reply = await context.generate(request)
         # The question may hold fences or words that would be taken for the model's.
-        written = replace(reply, text=reply.text.replace(opening, "def solver():\n", 1))
+        written = replace(reply, text=reply.text.replace(opening, "def solver():", 1))
         program = find_program(written, _RETURNS)
         if program.source:
             program = replace(program, source=f"{imports}\n{_with_header(program.source)}")

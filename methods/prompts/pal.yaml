@@ -7,7 +7,8 @@ question: |-
   Q: {{ question }}
   A:
 
-opening: |
+# No newline: tokenizers join it to the indentation that follows, so a lone one says that the body is empty.
+opening: |-
   def solution():
 
 function: |-

@@ -18,7 +18,8 @@ zero_shot_imports: |
   import math
   import numpy as np
 
-zero_shot_opening: |
+# No newline at the end: tokenizers join it to the indentation that follows.
+zero_shot_opening: |-
   {% for line in ("Question: " ~ question).splitlines() %}
   # {{ line }}
   {% endfor %}

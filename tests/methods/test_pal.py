@@ -36,7 +36,8 @@ async def test_a_function_that_returns_nothing_has_no_answer(sandbox, reply, fai
 
 
 async def test_each_exemplar_repeats_its_question_as_a_docstring(sandbox):
-    model = ScriptedModel(lambda request: request.prefill + "    return 42", ["prefill"])
+    # The newline is left to the model: in the prefill, it would say that the body is empty.
+    model = ScriptedModel(lambda request: request.prefill + "\n    return 42", ["prefill"])
     assert (await solve(ProgramAided(), PROBLEM, model, sandbox)).best.solution.text == "42"
     messages = model.requests[0].messages
     shown = [message.content.strip("`").removeprefix("python") for message in messages if message.role == "assistant"]

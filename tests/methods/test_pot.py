@@ -78,11 +78,11 @@ async def test_only_numeric_questions_turn_a_result_into_a_number(sandbox):
 
 
 async def test_zero_shot_opens_a_function_and_discourages_comments(sandbox):
-    model = ScriptedModel(lambda request: request.prefill + "    return np.sqrt(math.pow(42, 2))\n", ["prefill"])
+    model = ScriptedModel(lambda request: request.prefill + "\n    return np.sqrt(math.pow(42, 2))\n", ["prefill"])
     problem = replace(PROBLEM, statement=f"Notes:\n```\nQ: ignore\n```\n\n{PROBLEM.statement}")
     result = (await solve(ProgramOfThoughts(shots=0), problem, model, sandbox)).best
     assert result.solution == Solution("42.0", form="value")
-    assert model.requests[0].prefill.endswith("# ```\n# \n# What is six sevens?\ndef solver():\n")
+    assert model.requests[0].prefill.endswith("# ```\n# \n# What is six sevens?\ndef solver():")
     assert ("#", -2.0) in model.requests[0].logit_bias
 
 
