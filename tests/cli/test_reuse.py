@@ -30,3 +30,13 @@ def test_a_request_that_was_not_recorded_shows_the_difference(harness, tmp_path)
     printed = harness("method=cot", "method.max_tokens=5", "limit=1", "model=replay", f"model.run={recorded}", status=3)
     assert "-max_tokens: 1024\n+max_tokens: 5" in printed
     assert not read_run(harness.folder).complete
+
+
+def test_a_check_without_a_candidate_asks_the_live_model_again(harness):
+    harness("method=cot", "bench.tasks=[word_sorting]", "limit=30")
+    baseline = harness.folder
+    harness("check", f"baseline={baseline}")
+    assert len(harness.server.requests) == 60
+    harness.server.script = lambda body: "So the answer is none of these."
+    harness("check", f"baseline={baseline}", status=1)
+    assert harness.folder == baseline
