@@ -22,7 +22,7 @@ from harness.solving import solve
 from methods.egcfg import EgCfg
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-METHOD = EgCfg(horizons=(2,), templates=("long",), temperatures=(0.75,), gammas=(0.5,), max_tokens=10)
+METHOD = EgCfg(horizons=(2,), templates=("long",), temperatures=(0.75,), gammas=(0.5,), max_tokens=40)
 PROBLEM = Problem(
     "perf",
     "perf",

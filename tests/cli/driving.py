@@ -1,6 +1,7 @@
 """Runs the command line against a mock server, in this process or in one of its own."""
 
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -43,7 +44,12 @@ class Harness:
 
     def start(self, *arguments):
         command = [sys.executable, "-m", "harness", *self.options(*arguments)]
-        return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        # A shell's background job ignores Ctrl-C, and its children would inherit that.
+        earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        finally:
+            signal.signal(signal.SIGINT, earlier)
 
     @property
     def folder(self):
