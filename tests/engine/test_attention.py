@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from harness.models.local.attention import MaskedAttention
 from harness.models.local.batch import Batch
+from harness.models.local.compiling import compiled
 from harness.models.local.cpu_attention import KernelAttention, build_kernel
 from harness.models.local.row import Piece
 
@@ -53,4 +54,4 @@ def test_attention_equals_a_softmax_over_each_token_s_own_path(implementation, d
 
 def test_without_a_compiler_there_is_no_kernel(monkeypatch, tmp_path):
     monkeypatch.setenv("CC", str(tmp_path / "missing"))
-    assert build_kernel.__wrapped__(SIZE, torch.float32) is None
+    assert compiled.__wrapped__("cpu_attention.c") is None

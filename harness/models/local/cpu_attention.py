@@ -1,35 +1,19 @@
 """Builds and calls cpu_attention.c. On a CPU, torch's attention costs more than all the rest of a step."""
 
 import ctypes
-import os
-import subprocess
-import tempfile
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from .batch import Batch
+from .compiling import compiled
 
 
-@cache
 def build_kernel(size: int, dtype: torch.dtype) -> ctypes.CDLL | None:
-    """For this processor, in under a second. None without a C compiler that has OpenMP."""
     if size % 16 or dtype not in (torch.float32, torch.bfloat16):
         return None
-    flags = ["-O3", "-march=native", "-ffp-contract=fast", "-fno-strict-aliasing", "-fopenmp", "-shared", "-fPIC"]
-    flags += [f"-DSIZE={size}", f"-DBFLOAT16={int(dtype == torch.bfloat16)}"]
-    with tempfile.TemporaryDirectory() as folder:
-        source, library = Path(__file__).with_suffix(".c"), Path(folder) / "attention.so"
-        try:
-            subprocess.run(
-                [os.environ.get("CC", "gcc"), *flags, source, "-o", library], check=True, capture_output=True
-            )
-            return ctypes.CDLL(str(library))
-        except (OSError, subprocess.CalledProcessError):
-            return None
+    return compiled("cpu_attention.c", SIZE=size, BFLOAT16=int(dtype == torch.bfloat16))
 
 
 class KernelAttention:

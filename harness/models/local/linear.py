@@ -1,7 +1,11 @@
-"""Linear layers for the CPU: stored once in oneDNN's own layout, and joined where they read the same input."""
+"""Linear layers for the CPU: stored once in a kernel's own layout, and joined where they read the same input."""
+
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
+
+from .cpu_linear import halved_product
 
 _TYPICAL_TOKENS = 32
 _SIBLINGS = (("q_proj", "k_proj", "v_proj"), ("gate_proj", "up_proj"))
@@ -12,8 +16,8 @@ class Product:
 
     def __init__(self, linears: list[nn.Linear]) -> None:
         weight = torch.cat([linear.weight.detach() for linear in linears])
-        self._packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_TOKENS)
-        self._bias = None if linears[0].bias is None else torch.cat([linear.bias.detach() for linear in linears])
+        bias = None if linears[0].bias is None else torch.cat([linear.bias.detach() for linear in linears])
+        self._multiply = halved_product(weight, bias) or _onednn_product(weight, bias)
         self._widths = [linear.out_features for linear in linears]
         self._inputs: Tensor | None = None
         self._unclaimed: dict[int, Tensor] = {}
@@ -22,8 +26,7 @@ class Product:
         if not inputs.numel():
             return inputs.new_empty(*inputs.shape[:-1], self._widths[index])
         if inputs is not self._inputs or index not in self._unclaimed:
-            joined = torch.ops.mkldnn._linear_pointwise.default(inputs, self._packed, self._bias, "none", [], "")
-            self._unclaimed = dict(enumerate(joined.split_with_sizes(self._widths, -1)))
+            self._unclaimed = dict(enumerate(self._multiply(inputs).split_with_sizes(self._widths, -1)))
         self._inputs = inputs if len(self._unclaimed) > 1 else None
         return self._unclaimed.pop(index)
 
@@ -48,6 +51,11 @@ def pack_linears(model: nn.Module) -> None:
                     setattr(parent, name, PackedLinear(product, index, linears.pop(name).weight.dtype))
     for parameter in model.parameters():  # the last of these would keep the whole checkpoint mapped
         parameter.data = parameter.data.clone()
+
+
+def _onednn_product(weight: Tensor, bias: Tensor | None) -> Callable[[Tensor], Tensor]:
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_TOKENS)
+    return lambda inputs: torch.ops.mkldnn._linear_pointwise.default(inputs, packed, bias, "none", [], "")
 
 
 def _alike(linears: list[nn.Linear]) -> bool:
