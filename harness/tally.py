@@ -1,8 +1,9 @@
 """Counts a run's samples in one pass, keeping none of their text."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from math import comb
 
 from .ledger import add_rows
@@ -16,7 +17,7 @@ def pass_at_k(samples: int, correct: int, k: int) -> float:
     return 1 - comb(samples - correct, k) / comb(samples, k)
 
 
-@dataclass
+@dataclass(slots=True)
 class Count:
     n: int = 0
     correct: int = 0
@@ -39,7 +40,7 @@ class Tally:
         self.remarks: Counter[str] = Counter()
         self.faults: dict[str, str] = {}
         self.usage: dict[str, UsageRow] = {}
-        self.latencies: list[Latency] = []
+        self.seconds = {part.name: array("d") for part in fields(Latency)}
         self.reused_calls = 0
         self.sittings: set[str] = set()
         for sample in samples:
@@ -57,7 +58,8 @@ class Tally:
         self.outcomes["prompt too long" if unfit else sample.status] += 1
         stopped = {"budget": "stopped by the token budget", "context": "stopped by the model's context length"}
         self.remarks.update(filter(None, [*sample.notes, sample.flag, stopped.get(sample.stopped_by or "")]))
-        self.latencies.append(sample.latency)
+        for part, seconds in self.seconds.items():
+            seconds.append(getattr(sample.latency, part))
         self.reused_calls += sample.reused_calls
         self.sittings.add(sample.sitting)
         for row in sample.usage:
@@ -65,8 +67,7 @@ class Tally:
 
     @property
     def summary(self) -> Summary:
-        n, correct = self.all.n, self.all.correct
-        return Summary(n, correct, correct / n if n else None, self.asked)
+        return Summary.of(self.all.n, self.all.correct, self.asked)
 
     def average(self, weights: Mapping[str, float], *, strict: bool = False) -> float | None:
         """None unless every task has a sample, since fewer tasks would make it another average."""

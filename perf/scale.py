@@ -10,7 +10,7 @@ from pathlib import Path
 
 def measure(problems: int, url: str) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
-        options = ["method=cot", "bench=fresh", "bench.tasks=[arithmetic]", f"bench.count={problems}"]
+        options = ["method=cot", "bench=fresh", f"bench.count={problems // 6 + 1}", f"limit={problems}"]
         options += ["model=server", f"model.url={url}", "model.name=mock", f"results_dir={Path(folder, 'runs')}"]
         began = time.perf_counter()
         process = subprocess.Popen(

@@ -50,7 +50,7 @@ class Fresh:
         return Environment()
 
     def load(self) -> Catalog:
-        # `count` is left out: a problem depends on its id alone, so a larger count extends the same run.
+        # `count` is left out: a problem depends on its id alone, and the runner hashes the ids itself.
         identity = {
             "version": VERSION,
             "size": self.size,

@@ -21,7 +21,7 @@ from ..errors import UsageError
 from ..selection import require_known
 
 Config = dict[str, Any]
-UNLABELLED = {"_target_", "tasks", "data_dir", "concurrency", "url", "base", "count"}
+UNLABELLED = {"_target_", "tasks", "data_dir", "concurrency", "url", "base", "count", "cache_gib"}
 
 
 def compose_jobs(config_name: str, arguments: list[str]) -> list[Config]:

@@ -10,7 +10,7 @@ from itertools import takewhile
 
 from ..digests import digest
 from ..errors import UsageError
-from ..records.reading import RUN, read_run, read_samples
+from ..records.reading import RUN, read_run, read_samples, read_verdicts
 from ..records.writing import RunFolder
 from ..runner.job import Job, UnsuitedError, plan
 from ..runner.resources import Resources
@@ -99,7 +99,7 @@ def _result(job: Job) -> Result:
     asked = keys_of(job, job.picks)
     if run.complete and run.selections[-1] == job.selection:
         return Result(job.path, run, Tally(read_samples(job.path), asked))
-    verdicts = {sample.key: sample.correct for sample in read_samples(job.path)}
+    verdicts = dict(read_verdicts(job.path))
     finished = {key for key, correct in verdicts.items() if correct is not None}
     fair = keys_of(job, takewhile(lambda pick: keys_of(job, [pick]) <= verdicts.keys(), job.picks))
     tally = Tally((sample for sample in read_samples(job.path) if sample.key in fair or sample.correct is None), asked)

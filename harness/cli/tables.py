@@ -74,7 +74,7 @@ def show_comparison(results: Sequence[Result]) -> None:
                 f"PARTIAL {n} of {tally.asked}" if result.partial else str(n),
                 _percent(tally.summary.accuracy),
                 "".join(f"{value:.1%}" for _, value in headline if value is not None),
-                f"{np.median([latency.total for latency in tally.latencies]):.2f}" if n else "",
+                f"{np.median(tally.seconds['total']):.2f}" if n else "",
                 _each(total.prompt, n),
                 _each(total.generated, n),
             ]
@@ -100,8 +100,7 @@ def _accuracy(result: Result) -> Table:
 
 def _latency(result: Result) -> Table:
     rows = []
-    for part in ("total", "model", "sandbox", "queued"):
-        seconds = [getattr(latency, part) for latency in result.tally.latencies]
+    for part, seconds in result.tally.seconds.items():
         rows.append([part, *(f"{value:.3f}" for value in (np.mean(seconds), *np.percentile(seconds, [50, 95])))])
     return _table("Latency (seconds per problem)", ["part", "mean", "median", "95th percentile"], rows)
 

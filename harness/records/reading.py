@@ -1,11 +1,11 @@
 """Reads a run folder, finished or still being written, one row at a time."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -16,6 +16,14 @@ RUN, SAMPLES, CALLS, PARTS = "run.json", "samples.jsonl", "calls.jsonl", "parts"
 SUPERSEDED, CHECKS = "superseded", "checks"
 
 T = TypeVar("T")
+
+
+class Row(NamedTuple):
+    """A line of a record file, not yet parsed."""
+
+    text: bytes
+    file: str
+    line: int
 
 
 def find_runs(root: Path) -> list[Path]:
@@ -40,31 +48,58 @@ def read_run(folder: Path) -> Run:
 
 
 def read_samples(folder: Path) -> Iterator[Sample]:
-    """One sample per key: the latest, though a failed try never hides a solution."""
-    with _opened(folder, SAMPLES) as files:
-        if [Path(file.name) for file in files] == [folder / SAMPLES]:
-            yield from (sample for _, sample in _rows(files[0], Sample))
-            return
-        winners: dict[tuple[str, int], tuple[tuple[bool, float], BinaryIO, int]] = {}
-        for file in files:
-            for offset, sample in _rows(file, Sample):
-                rank = (sample.correct is not None or sample.solution is not None, sample.written)
-                if sample.key not in winners or rank >= winners[sample.key][0]:
-                    winners[sample.key] = (rank, file, offset)
-        for _, file, offset in winners.values():
-            file.seek(offset)
-            yield load(Sample, json.loads(file.readline()))
+    return (_parsed(row, partial(load, Sample)) for row in sample_rows(folder))
 
 
 def read_calls(folder: Path) -> Iterator[Call]:
     """Every call once, those of abandoned tries included."""
+    return (_parsed(row, partial(load, Call)) for row in call_rows(folder))
+
+
+def read_verdicts(folder: Path) -> Iterator[tuple[tuple[str, int], bool | None]]:
+    """Each sample's key and `correct`, without the cost of the rest."""
+    return (_parsed(row, lambda fields: (_key(fields), fields["correct"])) for row in sample_rows(folder))
+
+
+def sample_rows(folder: Path) -> Iterator[Row]:
+    """One for each key: the latest, though a failed try never hides a solution."""
+    with _opened(folder, SAMPLES) as files:
+        if [Path(file.name) for file in files] == [folder / SAMPLES]:
+            yield from _rows(files[0])
+            return
+        best: dict[tuple[str, int], tuple[bool, float, int, int]] = {}
+        for index, file in enumerate(files):
+            for row in _rows(file):
+                key, rank = _parsed(row, _ranked)
+                best[key] = max(best.get(key, (False, 0.0, 0, 0)), (*rank, index, row.line))
+        winners: list[set[int]] = [set() for _ in files]
+        while best:
+            _, (_, _, index, line) = best.popitem()
+            winners[index].add(line)
+        for file, lines in zip(files, winners, strict=True):
+            yield from (row for row in _rows(file) if row.line in lines)
+
+
+def call_rows(folder: Path) -> Iterator[Row]:
     with _opened(folder, CALLS) as files:
-        # A compaction that was killed leaves a writer's calls both in its part and in the main file.
-        home_of_writer: dict[str, BinaryIO] = {}
+        # A compaction that was killed leaves a writer's calls both in the main file and in its part.
+        merged: set[str] = set()
         for file in files:
-            for _, call in _rows(file, Call):
-                if home_of_writer.setdefault(call.try_id.rpartition("-")[0], file) is file:
-                    yield call
+            name = Path(file.name).name
+            if name.partition(".")[0] not in merged:
+                for row in _rows(file):
+                    if name == CALLS and len(files) > 1:
+                        merged.add(_parsed(row, lambda fields: str(fields["try_id"]).rpartition("-")[0]))
+                    yield row
+
+
+def _key(fields: Any) -> tuple[str, int]:
+    return fields["id"], fields.get("sample", 0)
+
+
+def _ranked(fields: Any) -> tuple[tuple[str, int], tuple[bool, float]]:
+    has_result = fields["correct"] is not None or fields.get("solution") is not None
+    return _key(fields), (has_result, fields.get("written", 0.0))
 
 
 def load(record_type: type[T], fields: Any) -> T:
@@ -89,14 +124,20 @@ def _opened(folder: Path, name: str) -> Iterator[list[BinaryIO]]:
         yield files
 
 
-def _rows(file: BinaryIO, record_type: type[T]) -> Iterator[tuple[int, T]]:
-    offset = 0
+def _rows(file: BinaryIO) -> Iterator[Row]:
+    file.seek(0)
     for number, line in enumerate(file, 1):
-        try:
-            if line.strip():
-                yield offset, load(record_type, json.loads(line))
-        except ValueError as error:
-            if not line.endswith(b"\n"):
+        if not line.endswith(b"\n"):
+            try:
+                json.loads(line)
+            except ValueError:
                 return  # torn by a kill or a full disk, and so redone
-            raise UsageError(f"{file.name} is damaged at line {number}; delete that line to have it redone.") from error
-        offset += len(line)
+        if text := line.strip():
+            yield Row(text, file.name, number)
+
+
+def _parsed(row: Row, read: Callable[[Any], T]) -> T:
+    try:
+        return read(json.loads(row.text))
+    except (ValueError, KeyError, TypeError) as error:
+        raise UsageError(f"{row.file} is damaged at line {row.line}; delete that line to have it redone.") from error

@@ -143,6 +143,10 @@ class Summary:
     accuracy: float | None = None
     asked: int = 0
 
+    @classmethod
+    def of(cls, n: int, correct: int, asked: int) -> "Summary":
+        return cls(n, correct, correct / n if n else None, asked)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Run:

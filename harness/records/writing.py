@@ -13,7 +13,7 @@ from typing import TextIO
 from filelock import FileLock, Timeout
 
 from ..errors import UsageError
-from .reading import CALLS, PARTS, RUN, SAMPLES, SUPERSEDED, read_calls, read_run, read_samples
+from .reading import CALLS, PARTS, RUN, SAMPLES, SUPERSEDED, call_rows, read_run, sample_rows
 from .schema import Call, Run, Sample
 
 
@@ -110,9 +110,9 @@ class RunFolder:
         with self._lock:
             if not (self.path / PARTS).exists() or self._has_other_writers():
                 return
-            for name, read in ((SAMPLES, read_samples), (CALLS, read_calls)):
+            for name, rows in ((SAMPLES, sample_rows), (CALLS, call_rows)):
                 if not (self.path / name).exists() or any(p.stat().st_size for p in self.path.glob(f"{PARTS}/*{name}")):
-                    replace_file(self.path / name, map(dump, read(self.path)))
+                    replace_file(self.path / name, (row.text.decode() + "\n" for row in rows(self.path)))
             shutil.rmtree(self.path / PARTS)
 
     def set_aside(self) -> None:

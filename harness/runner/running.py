@@ -11,11 +11,11 @@ from functools import partial
 
 from ..contracts.model import Model
 from ..models.cache import CachedModel
-from ..records.reading import read_run, read_samples
-from ..records.schema import Run, Sample, Sitting
+from ..records.reading import read_run, read_samples, read_verdicts
+from ..records.schema import Run, Sample, Sitting, Summary
 from ..records.writing import RunFolder, Writer
 from ..selection import Pick
-from ..tally import Key, Tally
+from ..tally import Key
 from .grading import Grader
 from .job import Job
 from .pool import Pool
@@ -68,7 +68,8 @@ async def claimed(folder: RunFolder) -> AsyncIterator[None]:
 
 def summarise(folder: RunFolder, asked: set[Key]) -> None:
     def summarised(run: Run) -> Run:
-        summary = Tally(read_samples(folder.path), asked).summary
+        verdicts = [correct for key, correct in read_verdicts(folder.path) if key in asked and correct is not None]
+        summary = Summary.of(len(verdicts), sum(verdicts), len(asked))
         return replace(run, summary=summary, complete=summary.n == summary.asked)
 
     if folder.update(summarised).complete:
