@@ -1,0 +1,15 @@
+# @package _global_
+# the project's own study: HumanEval and HumanEval-ET
+defaults:
+  - override /bench: humaneval_et
+  - override /model: smollm2_360m
+
+limit: 40
+seed: 0
+results_dir: results/runs/study
+
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      method: direct,cot,best_of_n/four_attempts,self_debug/four_attempts,egcfg/four_attempts
