@@ -2,6 +2,7 @@
 
 import asyncio
 import multiprocessing
+import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
@@ -14,6 +15,7 @@ from harness.sandboxes import NamespaceLauncher
 from harness.solving import solve
 
 TASKS = ("needles", "totals", "judgements")
+REPEATS = 9
 
 
 def _resident() -> int:
@@ -40,13 +42,16 @@ async def _solve_each(length: int) -> tuple[float, int]:
             assert (await fresh.grade(problem, solved.best.solution, sandbox)).status == "correct"
 
     async with NamespaceLauncher().open(Environment()) as sandbox:
-        watched = asyncio.create_task(solve_all())  # this pass warms up too; watching would slow the timed one
+        watched = asyncio.create_task(solve_all())  # this pass warms up too; watching would slow the timed ones
         while not (await asyncio.wait([watched], timeout=0.005))[0]:
             peak = max(peak, _resident())
         watched.result()
-        began = time.perf_counter()
-        await solve_all()
-        return time.perf_counter() - began, peak
+        seconds = []
+        for _ in range(REPEATS):
+            began = time.perf_counter()
+            await solve_all()
+            seconds.append(time.perf_counter() - began)
+        return statistics.median(seconds), peak
 
 
 def _measure(length: int) -> tuple[float, int]:
