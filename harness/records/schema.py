@@ -163,6 +163,7 @@ class Run:
     commit: str | None
     grading: Grading
     tasks: dict[str, int]  # problem counts, in the order that the seeded order visits the tasks
+    default_tasks: tuple[str, ...] = ()  # those run when the user names none; empty means all
     averages: dict[str, dict[str, float]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     selections: tuple[Selection, ...] = ()

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -109,11 +109,13 @@ class Entry:
         return ()
 
 
-def headline(run: Run, tasks: Iterable[str]) -> tuple[str, Mapping[str, float]]:
+def headline(run: Run, tasks: Collection[str]) -> tuple[str, Mapping[str, float]]:
     """The benchmark's own average, or else an estimate of the share of all its problems."""
     for name, weights in list(run.averages.items())[:1]:
         if any(weights.get(task) for task in tasks):
             return name, weights
+    if run.default_tasks and set(tasks) <= set(run.default_tasks):
+        return POOLED, {task: run.tasks[task] for task in run.default_tasks}
     return POOLED, dict.fromkeys(tasks, 1) | run.tasks
 
 

@@ -54,6 +54,7 @@ def describe(job: Job, grading: Grading, earlier: Run | None) -> Run:
         commit=commit(),
         grading=grading,
         tasks={task: len(ids) for task, ids in job.order.tasks.items()},
+        default_tasks=job.catalog.default_tasks,
         averages={name: dict(weights) for name, weights in job.catalog.averages.items()},
         notes=job.notes,
         selections=(*selections, job.selection),

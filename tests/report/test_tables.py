@@ -39,6 +39,12 @@ def test_an_even_sample_of_uneven_tasks_estimates_the_whole_benchmark(tmp_path, 
     assert "weighted by their full size" in tables("accuracy.md")
 
 
+def test_tasks_that_run_only_when_named_are_not_missed(tmp_path, tables):
+    write_run(tmp_path, verdicts("short", "10"), tasks={"short": 10, "long": 10}, default_tasks=("short",))
+    assert tables("accuracy.csv")["sums in all"].item() == 10
+    assert "renormalised" not in tables("accuracy.md")
+
+
 def test_problems_picked_by_id_cannot_bias_the_accuracy(tmp_path, tables):
     write_run(tmp_path, [*verdicts("t", "10"), sample("t", 7, True), sample("t", 9, True)])
     assert tables("accuracy.csv")[["sums", "sums n", "sums in all"]].values.tolist() == [[50, 2, 10]]

@@ -121,7 +121,7 @@ def against_size(entries: Sequence[Entry]) -> Iterator[Plot]:
         sizes = sorted({_size(entry) for entry in shown})
         if len(sizes) == 1:
             continue
-        figure, axes = canvas(shown, HEIGHT, "" if len(tasks) == len(shown[0].run.tasks) else ", ".join(tasks))
+        figure, axes = canvas(shown, HEIGHT, "" if len(tasks) == len(shown[0].weights) else ", ".join(tasks))
         lines = grouped(sorted(shown, key=_size), lambda entry: entry.method)
         # Shifted a little, so that intervals at one size do not hide each other.
         shifts = 1.025 ** (np.arange(len(lines)) - (len(lines) - 1) / 2)
