@@ -45,8 +45,3 @@ class Trace:
     ending: Ending
     result: str = ""  # the call's value ("" for a script or snippet), the exception, or why it was stopped
     stdout: str = ""
-
-    @property
-    def omitted(self) -> int:
-        """Events left out between the first and the last that were kept."""
-        return self.events[-1].step + 1 - len(self.events) if self.events else 0

@@ -36,7 +36,7 @@ async def test_a_call_is_traced_without_its_assertion(sandbox):
     ]
     assert trace.events[-1].variables == (Variable("n", "int", "3"), Variable("half", "float", "1.5"))
     assert trace.events[1].source == "half = g(n)"
-    assert (trace.ending, trace.result, trace.stdout, trace.omitted) == ("returned", "[1.5]", "hi\n", 0)
+    assert (trace.ending, trace.result, trace.stdout) == ("returned", "[1.5]", "hi\n")
 
 
 async def test_building_the_arguments_is_not_traced(sandbox):
@@ -56,7 +56,7 @@ async def test_a_long_run_keeps_its_first_and_last_events(sandbox):
     program = "def f(n):\n    seen = []\n    for i in range(1000):\n        seen.append(i)\n    return i"
     trace = await trace_case(FUNCTION, program, CALL, sandbox)
     assert [event.step for event in trace.events] == [*range(20), *range(1985, 2005)]
-    assert trace.omitted == 1965
+    assert trace.events[-1].step + 1 - len(trace.events) == 1965
     assert state(trace.events[4])["seen"] == "[0]"
     assert state(trace.events[-1])["i"] == trace.result == "999"
 
