@@ -3,8 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 import httpx2
@@ -32,10 +31,14 @@ class Connection:
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise UsageError("OPENAI_API_KEY holds characters that no key has; set it again.")
-        self._retries, self._timeout = retries, httpx2.Timeout(timeout, connect=min(timeout, 10))
-        self._tls = httpx2.create_ssl_context()
-        self._clients: list[openai.AsyncOpenAI] = []
-        self._idle: list[openai.AsyncOpenAI] = []
+        self._client = openai.AsyncOpenAI(
+            base_url=url,
+            api_key=self._key or "none",
+            max_retries=retries,
+            timeout=httpx2.Timeout(timeout, connect=min(timeout, 10)),
+            # The SDK's default transport looks through all its connections twice a request.
+            http_client=openai.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=concurrency)),
+        )
         self._slots = asyncio.Semaphore(concurrency)
         self._unsupported: set[str] = set()
         self._has_answered = False
@@ -54,8 +57,7 @@ class Connection:
     async def _models(self) -> list[ListedModel]:
         """Empty where the server does not say."""
         try:
-            with self._client() as client:
-                response = await client.get("/models", cast_to=httpx2.Response, options={"max_retries": 1})
+            response = await self._client.get("/models", cast_to=httpx2.Response, options={"max_retries": 1})
             return Listing.model_validate_json(response.content).data
         except openai.APIConnectionError as error:
             if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
@@ -80,26 +82,11 @@ class Connection:
                     return answer
 
     async def close(self) -> None:
-        for client in self._clients:
-            await client.close()
-
-    @contextmanager
-    def _client(self) -> Iterator[openai.AsyncOpenAI]:
-        """One for each request in flight: a shared client looks through all its connections twice a request."""
-        if not self._idle:
-            http = openai.DefaultAsyncHttpxClient(verify=self._tls)
-            options: dict[str, Any] = {"max_retries": self._retries, "timeout": self._timeout, "http_client": http}
-            self._clients.append(openai.AsyncOpenAI(base_url=self._url, api_key=self._key or "none", **options))
-        client = self._idle.pop() if self._idle else self._clients[-1]
-        try:
-            yield client
-        finally:
-            self._idle.append(client)
+        await self._client.close()
 
     async def _post(self, path: str, body: Mapping[str, Any]) -> Answer:
         try:
-            with self._client() as client:
-                response = await client.post(path, body={"model": self._name, **body}, cast_to=httpx2.Response)
+            response = await self._client.post(path, body={"model": self._name, **body}, cast_to=httpx2.Response)
             completion = Completion.model_validate_json(response.content)
         except openai.APIError as error:
             raise self._failure(error) from None  # the SDK's error holds the key
@@ -123,7 +110,8 @@ class Connection:
 
     def _failure(self, error: openai.APIError) -> Exception:
         if not isinstance(error, openai.APIStatusError):
-            what = "did not answer within model.timeout" if isinstance(error, openai.APITimeoutError) else "is down"
+            is_slow = isinstance(error.__cause__, httpx2.ReadTimeout)
+            what = "did not answer within model.timeout" if is_slow else "is down"
             return InfrastructureError(f"The server at {self._url} {what}; check it and model.url, then run again.")
         status, complaint = error.status_code, self._complaint(error)
         if status in (401, 403):  # without the complaint, which often quotes a part of the key
