@@ -81,9 +81,13 @@ def show_comparison(results: Sequence[Result]) -> None:
         )
     header = ["bench", "method", "model", "n", "accuracy", "task average", "median s", "prompt tokens", "generated"]
     say(_table("Comparison (time and tokens per problem)", header, rows, text_columns=3))
+    owners: dict[str, list[str]] = {}
     for result in results:
         for note in _notes(result):
-            say(f"Note on {result.heading}: {note}")
+            owners.setdefault(note, []).append(result.heading)
+    for note, headings in owners.items():
+        for heading in ["every run"] if len(headings) == len(results) else headings:
+            say(f"Note on {heading}: {note}")
 
 
 def _accuracy(result: Result) -> Table:

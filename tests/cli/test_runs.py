@@ -133,6 +133,7 @@ def test_a_sweep_skips_unsuited_pairs_and_ends_with_a_comparison(harness):
         "direct",
         "cot",
     ]
+    assert printed.partition("Comparison")[2].count("timed on") == 1
 
 
 def test_a_sweep_takes_options_that_the_default_method_lacks(harness):
