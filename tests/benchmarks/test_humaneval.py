@@ -123,6 +123,34 @@ async def test_deepseek_gets_its_extended_labels(humaneval, data_dir, baseline, 
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("kind", "files", "gained", "lost"),
+    [
+        (HumanEval, "HumanEval/ChatGPT*", {2, 14, 23, 28, 38, 48, 50}, set()),
+        (HumanEval, "HumanEval/GPT4*", {92}, {132}),
+        (
+            HumanEvalEt,
+            "HumanEvalET/ChatGPT*",
+            {4, 8, 14, 23, 28, 48, 60, 67, 72, 74, 85, 106, 110, 117, 147, 153},
+            set(),
+        ),
+        (HumanEvalEt, "HumanEvalET/GPT4*", {92}, set()),
+    ],
+)
+async def test_mapcoders_labels_differ_only_where_documented(
+    kind, files, gained, lost, data_dir, recorded_dir, sandbox
+):
+    (path,) = (recorded_dir / "humaneval_mapcoder").glob(files)
+    rows = {row["task_id"]: row for row in read_rows(path)}
+    outputs = {name: row["source_codes"][0] for name, row in rows.items()}
+    passed = await passing_ids(loaded(kind(data_dir))[0], outputs, sandbox)
+    labelled = {name for name, row in rows.items() if row["is_solved"]}
+    near_the_time_limit = {"HumanEval/39"} if kind is HumanEvalEt else set()
+    assert passed - labelled - near_the_time_limit == {f"HumanEval/{number}" for number in gained}
+    assert labelled - passed - near_the_time_limit == {f"HumanEval/{number}" for number in lost}
+
+
+@pytest.mark.slow
 async def test_references_fail_only_flagged_extended_tests(data_dir, sandbox):
     failing = await failing_references(*loaded(HumanEvalEt(data_dir)), sandbox)
     assert failing | {"HumanEval/39"} == set(ET_FLAGS)  # that one passes on a fast core
