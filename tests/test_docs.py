@@ -1,0 +1,47 @@
+"""The manual's links lead somewhere, and the study's figures come from its records."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness.records.reading import find_runs
+from harness.report.entries import group_runs
+from harness.report.loading import load_run
+from harness.report.tables import build_tables, write_tables
+
+ROOT = Path(__file__).parents[1]
+STUDY = ROOT / "results/study"
+PAGES = [ROOT / "README.md", ROOT / "results/README.md", STUDY / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```$", "", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.+)$", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`]*`", "", prose(page))):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_studys_records_give_its_tables(tmp_path):
+    write_tables(build_tables(group_runs([load_run(run) for run in find_runs(STUDY)])), tmp_path / "tables")
+    # These have no bootstrap, whose draws may change with NumPy's version.
+    for name in ("outcomes.md", "tokens.md", "guided-attempts.md"):
+        assert (tmp_path / "tables" / name).read_bytes() == (STUDY / "report/tables" / name).read_bytes()
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", STUDY / "README.md"], ids=["readme", "study"])
+def test_quoted_intervals_are_in_the_studys_tables(page):
+    tables = (STUDY / "report/tables/all.md").read_text(encoding="utf-8").replace("**", "")
+    quoted = re.findall(r"[+−]?\d+\.\d \[[^\]]+\]", prose(page))
+    assert quoted
+    assert [interval for interval in quoted if interval not in tables] == []
