@@ -20,7 +20,7 @@ class RecordedModel:
         self.identity = {"back end": "recorded", "outputs": digest(replies)}
 
     @classmethod
-    def from_file(cls, path: Path, catalog: Catalog) -> "RecordedModel":
+    def from_file(cls, path: Path, benchmark: Benchmark, catalog: Catalog) -> "RecordedModel":
         outputs = read_outputs(path)
         known = [problem_id for ids in catalog.tasks.values() for problem_id in ids]
         if unknown := [(outputs[problem_id][0].line, problem_id) for problem_id in outputs.keys() - known]:

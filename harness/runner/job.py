@@ -156,7 +156,7 @@ def _model(config: Mapping[str, Any], settings: Settings, benchmark: Benchmark, 
     if settings.outputs == REFERENCE:
         return RecordedModel.from_references(benchmark, catalog)
     if settings.outputs:
-        return RecordedModel.from_file(Path(settings.outputs).expanduser(), catalog)
+        return RecordedModel.from_file(Path(settings.outputs).expanduser(), benchmark, catalog)
     model: Model = build(config["model"], "model")
     return model
 
