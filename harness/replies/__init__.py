@@ -1,10 +1,21 @@
 """Reading answers and programs out of replies. All methods and graders share these readers."""
 
-from .answers import format_of, grade_answer, read_answer, same_answer
+from .answers import format_of, grade_answer, grade_as_written, read_answer, same_answer
+from .characters import folded
 from .choices import options_of
 from .programs import read_program
 
-VERSION = 1
+VERSION = 2
 """Raise it whenever a reading could change, so that stored solutions are graded again."""
 
-__all__ = ["VERSION", "format_of", "grade_answer", "options_of", "read_answer", "read_program", "same_answer"]
+__all__ = [
+    "VERSION",
+    "folded",
+    "format_of",
+    "grade_answer",
+    "grade_as_written",
+    "options_of",
+    "read_answer",
+    "read_program",
+    "same_answer",
+]

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from ..contracts.problems import AnswerFormat, Problem, Solution, Verdict
 from . import booleans, choices, numbers, phrases
-from .prose import WINDOW, NoCommitmentError, after_reasoning, breaks_off, ordinary, plain
+from .characters import ordinary
+from .precision import same_as_written
+from .prose import WINDOW, NoCommitmentError, after_reasoning, breaks_off, plain
 from .statements import own_part, statements
 
 _Reading = Callable[[str, str], str | None]
@@ -68,6 +70,25 @@ def grade_answer(problem: Problem, solution: Solution, reference: str) -> Verdic
     return Verdict("wrong", answer, reason=f"Expected {reference}")
 
 
+def grade_as_written(problem: Problem, solution: Solution, reference: str) -> Verdict:
+    """For references of any size or length: numbers agree by their digits, and a text may have several sentences."""
+    verdict = grade_answer(problem, solution, reference)
+    if verdict.answer is None or problem.answer_format not in ("number", "text"):
+        return verdict
+    reply, _ = _own_reply(problem, solution)
+    stated = [statement.text for statement in statements(reply)]
+    if problem.answer_format == "number":
+        written = _as_written(verdict.answer, stated, reply)
+        if not same_as_written(written, reference):
+            return Verdict("wrong", verdict.answer, reason=f"Expected {reference}")
+    elif verdict.status == "wrong":
+        whole = stated[0] if stated else reply
+        if solution.truncated or len(whole) > WINDOW or not phrases.same(whole, reference):
+            return verdict
+        return Verdict("correct", phrases.canonical(whole))
+    return Verdict("correct", verdict.answer)
+
+
 def format_of(question: str, answer: str) -> AnswerFormat:
     """The format that suits a reference answer."""
     if choices.options_of(question) and choices.bare(answer, question):
@@ -77,9 +98,21 @@ def format_of(question: str, answer: str) -> AnswerFormat:
     return "boolean" if booleans.bare(answer, question) else "text"
 
 
+def _own_reply(problem: Problem, solution: Solution) -> tuple[str, bool]:
+    return own_part(ordinary(after_reasoning(solution.text)), ordinary(problem.statement))
+
+
+def _as_written(number: str, stated: list[str], reply: str) -> str:
+    """As the reply spells it where it gives it as the answer."""
+    for statement in stated:
+        for spelling in numbers.spellings(statement, number):
+            return spelling
+    return next(reversed(numbers.spellings(reply[-WINDOW:], number)), number)
+
+
 def _of_reply(problem: Problem, solution: Solution) -> str | None:
     reader, question = _READERS[problem.answer_format], problem.statement
-    reply, ran_on = own_part(ordinary(after_reasoning(solution.text)), question)
+    reply, ran_on = _own_reply(problem, solution)
     finished = ran_on or not solution.truncated
     for statement in statements(reply):
         if not (finished or statement.complete):

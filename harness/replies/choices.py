@@ -3,6 +3,7 @@
 import re
 from string import ascii_uppercase
 
+from .characters import folded
 from .numbers import bare_number
 from .prose import WINDOW, NoCommitmentError, bold_parts, plain, sentences, without_reasons
 
@@ -150,4 +151,4 @@ def _without_options(text: str, options: dict[str, str]) -> str:
 
 
 def _key(text: str) -> str:
-    return " ".join(re.findall(r"-?\w+(?:['./:]\w+)*|[+#<>=]", text.casefold()))
+    return " ".join(re.findall(r"-?\w+(?:['./:]\w+)*|[+#<>=]", folded(text)))

@@ -33,7 +33,7 @@ _SPELLINGS = [
         (r"(?<=\d)(?=\\[dt]?frac|[½¼¾])", " "),
         (r"\\[dt]?frac ?\{(-?[\d,.]{1,40})\} ?\{([\d,.]{1,40})\}", r"\1/\2"),
         (r"[½¼¾]", lambda sign: {"½": "1/2", "¼": "1/4", "¾": "3/4"}[sign[0]]),
-        (r"(?<=\d) ?(?:\\times|[×x*]) ?10\^\{?(-?\d{1,3})\}?", r"e\1"),
+        (r"(?<=\d) ?(?:\\times|\\cdot|[×x*·]) ?10\^[{(]?([-+]?\d{1,3})[})]?", r"e\1"),
         (r"(?<=[a-z])\^\{?[23]\}?", ""),
         (r"\b(?:Rs\.?|USD|EUR)(?=\d)", "$"),
         (r"<<[^<>\n]{0,200}>>", ""),
@@ -49,6 +49,7 @@ _OPERATOR = re.compile(r" ?(?:[-+*×x÷/^:]|plus|minus|times|\*\*|\\times|\\cdot
 _UNEVALUATED = re.compile(r"\\(?:sqrt|pi|[dt]?frac)|[√π]|\b(?:sqrt|log|exp)\(|\d ?\* ?[a-zA-Z]")
 _DENIED = re.compile(r"\b(?:not|never|than|isn't)(?: be)? \$?$")
 _CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|total|altogether|which is|rounds?|rounded)\b", re.IGNORECASE)
+_PERCENT = re.compile(r" ?(?:%|per ?cent\b)", re.IGNORECASE)
 _ASKS_IN_SCALE = re.compile(rf"\b(?:in|how many) ({'|'.join(_SCALES)})s?\b", re.IGNORECASE)
 
 
@@ -62,7 +63,7 @@ class _Mention:
 
 def bare_number(text: str) -> Fraction | None:
     """The value of a text that is one number and nothing else."""
-    text = _respelled(text[:WINDOW]).strip(" $€£¥₹%").removeprefix("+").removesuffix(".")
+    text = respelled(text[:WINDOW]).strip(" $€£¥₹%").removeprefix("+").removesuffix(".")
     found = _mentions(text)
     return found[0].value if found and (found[0].start, found[0].end) == (0, len(text)) else None
 
@@ -73,7 +74,7 @@ def bare(text: str, question: str) -> str | None:
 
 def stated(text: str, question: str) -> str | None:
     sentence = next(iter(sentences(text)), "")
-    claim = without_reasons(_respelled(sentence))
+    claim = without_reasons(respelled(sentence))
     claim = re.sub(r"(?<=\w) \((?!or\b)[^()]*\)(?! ?[-+*/=])", "", claim)
     claim = re.split(r"=|≈|\\approx", claim)[-1]
     found = _mentions(claim, question)
@@ -105,6 +106,16 @@ def same(answer: str, reference: str) -> bool:
     return abs(given - expected) < min(Fraction(1, 1000), abs(expected) / 100 or 1)
 
 
+def spellings(text: str, answer: str) -> list[str]:
+    """Each way that a text writes the number, with the digits and percent sign that its canonical form drops."""
+    text = respelled(text)
+    return [
+        text[mention.start : mention.end] + "%" * bool(_PERCENT.match(text, mention.end))
+        for mention in _mentions(text)
+        if _canonical(mention.value) == answer
+    ]
+
+
 def _arrives(before: str, afterword: str) -> bool:
     """Whether the answer came before a remark such as "Note that ...", which draws no conclusion of its own."""
     return (
@@ -114,7 +125,7 @@ def _arrives(before: str, afterword: str) -> bool:
 
 def _of_sentence(sentence: str, question: str) -> str | None:
     stressed = [part for part in bold_parts(sentence) if re.search(r"\d", part)]
-    text = _respelled(stressed[0] if len(stressed) == 1 else sentence)
+    text = respelled(stressed[0] if len(stressed) == 1 else sentence)
     claim = without_reasons(text)
     *working, result = re.split(r"=|≈|\\approx", claim if re.search(r"\d", claim) else text)
     found = _mentions(result, question)
@@ -126,7 +137,7 @@ def _of_sentence(sentence: str, question: str) -> str | None:
     if working and not _CONCLUDES.search(result, found[0].end):
         return _settle(result, found, found[0])
     # "She earns $18 in 2 days" repeats the 2 from the question.
-    given = {mention.value for mention in _mentions(_respelled(question[-WINDOW:]))}
+    given = {mention.value for mention in _mentions(respelled(question[-WINDOW:]))}
     asserted = [mention for mention in found if not _DENIED.search(result[max(0, mention.start - 12) : mention.start])]
     new = [mention for mention in asserted if mention.value not in given]
     return _settle(result, found, (new or asserted or found)[-1])
@@ -146,7 +157,8 @@ def _settle(text: str, found: list[_Mention], chosen: _Mention) -> str:
 
 
 def _same_amount(left: Fraction, right: Fraction, text: str) -> bool:
-    return abs(left - right) < Fraction(1, 100) or ("%" in text and (left == right * 100 or right == left * 100))
+    is_rounded = abs(left - right) < min(Fraction(1, 100), abs(left) / 20 or 1)
+    return is_rounded or ("%" in text and (left == right * 100 or right == left * 100))
 
 
 def _canonical(value: Fraction) -> str:
@@ -156,7 +168,7 @@ def _canonical(value: Fraction) -> str:
     return f"{'-' * (value < 0)}{whole}.{thousandths:03}".rstrip("0").removesuffix(".")
 
 
-def _respelled(text: str) -> str:
+def respelled(text: str) -> str:
     text = plain(re.sub(r"(?<=\d) ?\*\* ?(?=\d)", "^", text))
     for pattern, replacement in _SPELLINGS:
         text = pattern.sub(replacement, text)

@@ -1,8 +1,8 @@
 """Free-form answers: names, lists of words, sequences of brackets."""
 
 import re
-import unicodedata
 
+from .characters import folded
 from .numbers import bare_number
 from .prose import WINDOW, bold_parts, plain, sentences, without_reasons
 
@@ -20,8 +20,8 @@ _REMARK = re.compile(r"(?:correct|right|helpful|clear|as follows|not .*)\.?")
 
 
 def canonical(text: str) -> str:
-    """Lower case, with single spaces where a list had commas, quotes or Python's brackets."""
-    text = unicodedata.normalize("NFKC", plain(text)).removesuffix(".").strip()
+    """Lower case, without quotes or a closing mark, and with single spaces where a list had commas or brackets."""
+    text = folded(plain(text)).removesuffix(".").strip()
     if text.startswith("$") and text.endswith("$"):
         text = text.strip("$")
     if len(text) <= WINDOW and (items := _PYTHON_LIST.fullmatch(text)):
@@ -30,8 +30,9 @@ def canonical(text: str) -> str:
         return " ".join(character for character in text if character in _BRACKETS)
     if re.fullmatch(r"-?\d{1,3}(?:,\d{3})+", text):
         return text.replace(",", "")
-    words = (word.strip("\"'“”") for word in re.split(r"[\s,;]+", text.casefold()))
-    return " ".join(word for word in words if word).rstrip(".!")
+    words = (word.strip("'") for word in re.split(r"[\s,;]+", text.replace('"', "")))
+    phrase = " ".join(word for word in words if word)
+    return phrase.lstrip("¿¡").rstrip(".!?' ") or phrase.rstrip(".")
 
 
 def stated(text: str, question: str) -> str | None:

@@ -6,6 +6,8 @@ Replies are untrusted and may be megabytes long, so patterns that see a whole on
 import re
 from itertools import pairwise
 
+from .characters import ordinary, with_carets, with_straight_quotes
+
 WINDOW = 4000
 """Characters read of one stated answer, and of a reply's opening and ending."""
 
@@ -19,7 +21,6 @@ _LATEX_TEXT = re.compile(r"\\(?:text|textbf|textit|texttt|mathrm|mathbf|mbox|box
 _MARKUP = re.compile(r"\*\*|`|(?<!\w)__?(?=[^\W_])|(?<=[^\W_])__?(?!\w)|\\[()\[\]]|\\(?:left|right|displaystyle)\b")
 _ITALICS = re.compile(r"(?<![\w*)])\*(?=\S)([^*\n]{1,200})(?<=\S)\*(?![\w(])")
 _DANGLING = re.compile(r"(?:[,:=(]| [-+*/]|\b(?:and|or|the|of|is|[Ss]o))$")
-_ORDINARY = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | dict.fromkeys((0xA0, 0x202F, 0x3000), 0x20)
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
 _REASON = re.compile(
     r"[,;( ] ?(?:because|since|as (?:it|the|there|shown)|given that|but not|rather than)\b|[,;(] ?not\b"
@@ -36,19 +37,14 @@ def after_reasoning(reply: str) -> str:
     return _THOUGHT_OPENS.split(_THOUGHT_CLOSES.split(reply)[-1], maxsplit=1)[0]
 
 
-def ordinary(text: str) -> str:
-    """With ASCII for full-width characters and no-break spaces, and without terminal colour codes."""
-    return re.sub(r"\x1b\[[\d;]{0,20}m", "", text).translate(_ORDINARY)
-
-
 def plain(text: str) -> str:
     """Without Markdown or LaTeX decoration."""
-    text = ordinary(text)
+    text = with_carets(with_straight_quotes(ordinary(text)))
     for _ in range(2):
         text = _LATEX_TEXT.sub(r"\1", text)
     text = _ITALICS.sub(r"\1", _MARKUP.sub("", text))
     text = re.sub(r"\\[ ;:]|\\q?quad", " ", text)
-    return re.sub(r"\\([$%&{}_#])", r"\1", text).replace("’", "'").replace("−", "-").strip()
+    return re.sub(r"\\([$%&{}_#])", r"\1", text).replace("−", "-").strip()
 
 
 def sentences(text: str) -> list[str]:
