@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from .rows import MOST_NESTING, MOST_ROW_CHARACTERS, Row, column_key, read_text, row_of, too_deep, too_long
+from .rows import MOST_NESTING, MOST_ROW_CHARACTERS, Row, TypedFloat, column_key, read_text, row_of, too_deep, too_long
 
 _GAP = re.compile(r"[\s,\ufeff]*")
 
@@ -22,7 +22,7 @@ class _Object(dict[str, Any]):
 def json_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
     """`columns` tell a row from an object that wraps the rows."""
     text = read_text(path)
-    decoder = json.JSONDecoder(object_pairs_hook=_Object, strict=False)
+    decoder = json.JSONDecoder(object_pairs_hook=_Object, parse_float=TypedFloat, strict=False)
     keys = set(map(column_key, columns))
     start = _after_gap(text, 0)
     in_list = text.startswith("[", start)

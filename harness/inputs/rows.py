@@ -7,16 +7,44 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
+from .saved_structures import saved_structure
 
 MIB = 2**20
 MOST_FILE_BYTES = 512 * MIB
 MOST_ROW_CHARACTERS = 16 * MIB
 MOST_ROWS = 1_000_000
 MOST_NESTING = 32
+HEADER_WITHIN_LINES = 30
+
+
+class TypedFloat(float):
+    """A JSON number that remembers its spelling, since the id 1.10 is not the id 1.1."""
+
+    def __init__(self, typed: str) -> None:
+        self.typed = typed
+
+
+@dataclass(frozen=True)
+class Formatted:
+    """A spreadsheet's number or date."""
+
+    shown: str
+    exact: str
+
+    def __str__(self) -> str:
+        return self.shown
+
+
+@dataclass(frozen=True)
+class Unusable:
+    """A cell that is a mistake only if its column is used."""
+
+    cause_and_fix: str
 
 
 @dataclass(frozen=True)
@@ -26,6 +54,7 @@ class Row:
     cells: Mapping[str, Any]  # by `column_key`
     unit: str = "line"  # "row" where the file's lines do not tell rows apart
     delimiter: str = ""
+    names: tuple[str, ...] = ()  # of its columns, as the file spells them
 
     @property
     def place(self) -> str:
@@ -37,18 +66,34 @@ class Row:
     def has(self, column: str) -> bool:
         return column_key(column) in self.cells
 
+    def cell(self, column: str) -> Any:
+        return self.cells.get(column_key(column))
+
+    def typed(self, column: str) -> str:
+        """As `text`, but a number keeps its zeros: 1.10 and 17.0 stay so."""
+        cell = self.cell(column)
+        return cell.typed if isinstance(cell, TypedFloat) else self.text(column)
+
     def text(self, column: str) -> str:
         """A single value as text: 17 and 17.0 give "17", and an absent or null one gives ""."""
-        return self._text(column, self.cells.get(column_key(column)))
+        return self.text_of(column, self.cell(column))
+
+    def structure(self, column: str) -> list[Any] | dict[Any, Any] | None:
+        """The list or object in a cell, be it a real one or one saved as text."""
+        cell = self.cell(column)
+        return saved_structure(cell) if isinstance(cell, str) else cell if isinstance(cell, list | dict) else None
 
     def texts(self, column: str) -> list[str]:
         """A list of values, or a single one."""
-        value = self.cells.get(column_key(column))
-        return [self._text(column, item) for item in (value if isinstance(value, list) else [value])]
+        listed = self.structure(column)
+        return [self.text_of(column, item) for item in (listed if isinstance(listed, list) else [self.cell(column)])]
 
-    def _text(self, column: str, value: Any) -> str:
+    def text_of(self, column: str, value: Any) -> str:
+        """Of a cell, or of a part of one."""
+        if isinstance(value, Unusable):
+            raise self.error(f'"{column}" {value.cause_and_fix}')
         if isinstance(value, list | dict | bytes):
-            found = {list: "a list", dict: "an object", bytes: "binary data"}[type(value)]
+            found = "a list" if isinstance(value, list) else "an object" if isinstance(value, dict) else "binary data"
             raise self.error(f'"{column}" holds {found}; give one text or number')
         if value is None or (isinstance(value, float) and math.isnan(value)):
             return ""
@@ -57,6 +102,7 @@ class Row:
         return str(value).encode(errors="replace").decode().replace("\r\n", "\n")
 
 
+@lru_cache(maxsize=1024)
 def column_key(name: str) -> str:
     """Makes "Hidden Tests", "hiddenTests" and "hidden_tests" one column."""
     return re.sub(r"[\s_\ufeff-]", "", name).casefold()
@@ -64,8 +110,9 @@ def column_key(name: str) -> str:
 
 def row_of(path: Path, line: int, pairs: Iterable[tuple[str, Any]], unit: str = "line", delimiter: str = "") -> Row:
     cells: dict[str, Any] = {}
-    row = Row(path, line, cells, unit, delimiter)
-    for name, value in pairs:
+    named = list(pairs)
+    row = Row(path, line, cells, unit, delimiter, tuple(name for name, _ in named))
+    for name, value in named:
         key = column_key(name)
         if key and cells.setdefault(key, value) is not value and cells[key] != value:
             raise row.error(f'"{name[:40]}" is given twice, with different values; keep one')
@@ -114,11 +161,15 @@ def too_deep(row: Row) -> UsageError:
     return row.error(f"the row is nested more than {MOST_NESTING} levels deep; flatten it")
 
 
+def too_many_rows(path: Path) -> UsageError:
+    return UsageError(f"{path} holds more than {MOST_ROWS:,} rows; split it into smaller files.")
+
+
 def collected(path: Path, rows: Iterable[Row]) -> list[Row]:
     found: list[Row] = []
     for row in rows:
         if len(found) == MOST_ROWS:
-            raise UsageError(f"{path} holds more than {MOST_ROWS:,} rows; split it into smaller files.")
+            raise too_many_rows(path)
         found.append(row)
     if not found:
         raise UsageError(f"{path} holds no rows; add at least one.")

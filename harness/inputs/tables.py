@@ -1,15 +1,17 @@
-"""Tables in CSV, JSON Lines, JSON or Parquet."""
+"""Tables in CSV, Excel, JSON Lines, JSON or Parquet."""
 
 import csv
 import io
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ..errors import UsageError
 from .json_rows import json_rows
 from .rows import (
+    HEADER_WITHIN_LINES,
     MOST_ROW_CHARACTERS,
+    MOST_ROWS,
     Row,
     check_size,
     collected,
@@ -17,34 +19,56 @@ from .rows import (
     read_text,
     row_of,
     too_long,
+    too_many_rows,
     unreadable,
 )
+from .typed_quotes import Quoting, with_typed_quotes_escaped
 
 _DELIMITERS = ",;\t|"
-_HEADER_WITHIN_LINES = 30
 
 
-def read_table(path: Path, columns: Sequence[str], *, encoding: str | None = None) -> list[Row]:
-    """`columns` are the names that the caller knows: a CSV file's header is the line that has most of them."""
+def read_table(
+    path: Path,
+    columns: Sequence[str],
+    *,
+    encoding: str | None = None,
+    quoting: Quoting = "auto",
+    sheet: str | None = None,
+    may_need: Callable[[str], bool] = lambda name: False,
+) -> list[Row]:
+    """`columns` are the names that the caller knows: the header is the line that has most of them.
+
+    Of a Parquet file, only those and the ones that it `may_need` are read.
+    """
     path = path.expanduser()
     match Path(path.name.lower().removesuffix(".gz")).suffix:
         case ".csv" | ".tsv" | ".txt":
-            return collected(path, _csv_rows(path, columns, encoding))
+            return collected(path, _csv_rows(path, columns, encoding, quoting))
+        case ".xlsx" | ".xlsm":
+            from .workbooks import workbook_rows  # openpyxl is slow to import
+
+            return collected(path, workbook_rows(path, columns, sheet))
         case ".jsonl" | ".ndjson" | ".json":
             return collected(path, json_rows(path, columns))
         case ".parquet":
-            return collected(path, _parquet_rows(path, columns))
-    raise UsageError(f"Cannot tell the format of {path}; give a .csv, .tsv, .jsonl, .json or .parquet file.")
+            return collected(path, _parquet_rows(path, columns, may_need))
+    raise UsageError(f"Cannot tell the format of {path}; give a .csv, .tsv, .xlsx, .jsonl, .json or .parquet file.")
 
 
-def _csv_rows(path: Path, columns: Sequence[str], encoding: str | None) -> Iterator[Row]:
+def _csv_rows(path: Path, columns: Sequence[str], encoding: str | None, quoting: Quoting) -> Iterator[Row]:
     text = read_text(path, encoding, fix="save it as UTF-8, or name its encoding, as in bench.encoding=cp1252")
     csv.field_size_limit(MOST_ROW_CHARACTERS)
-    lines = io.StringIO(text)
-    opening = list(itertools.islice(lines, _HEADER_WITHIN_LINES))
+    opening = list(itertools.islice(io.StringIO(text), HEADER_WITHIN_LINES))
     above, delimiter, header = _header(opening, columns)
+    body = text[sum(map(len, opening[: above + 1])) :]
+    if delimiter == "\t" and quoting == "auto":
+        body = with_typed_quotes_escaped(body, len(header), Row(path, above + 2, {}))
     records = csv.reader(
-        itertools.chain(opening[above + 1 :], lines), delimiter=delimiter, skipinitialspace=True, strict=True
+        io.StringIO(body),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if quoting == "none" else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
     )
     named = max((at + 1 for at, name in enumerate(header) if name.strip()), default=0)
     while True:
@@ -79,7 +103,7 @@ def _header(opening: list[str], columns: Sequence[str]) -> tuple[int, str, list[
     return best
 
 
-def _parquet_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
+def _parquet_rows(path: Path, columns: Sequence[str], may_need: Callable[[str], bool]) -> Iterator[Row]:
     import pyarrow
     import pyarrow.parquet
 
@@ -88,8 +112,10 @@ def _parquet_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
         with pyarrow.parquet.ParquetFile(path) as file:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             check_size(path, sum(group.total_byte_size for group in groups))
+            if file.metadata.num_rows > MOST_ROWS:
+                raise too_many_rows(path)
             names = file.schema_arrow.names
-            wanted = [name for name in names if column_key(name) in known]
+            wanted = [name for name in names if column_key(name) in known or may_need(name)]
             size = number = 0
             # Small batches, because a few dictionary-encoded bytes can stand for gigabytes.
             for batch in file.iter_batches(batch_size=32, columns=wanted or names):

@@ -7,7 +7,7 @@ from ..contracts.model import Ability, Reply, Request
 from ..contracts.problems import Benchmark, Catalog
 from ..digests import digest
 from ..errors import UsageError
-from ..inputs import read_outputs
+from ..inputs import read_aligned_outputs
 
 REFERENCE = "reference"
 
@@ -21,13 +21,7 @@ class RecordedModel:
 
     @classmethod
     def from_file(cls, path: Path, benchmark: Benchmark, catalog: Catalog) -> "RecordedModel":
-        outputs = read_outputs(path)
-        known = [problem_id for ids in catalog.tasks.values() for problem_id in ids]
-        if unknown := [(outputs[problem_id][0].line, problem_id) for problem_id in outputs.keys() - known]:
-            line, problem_id = min(unknown)
-            raise UsageError(
-                f"{path}, line {line}: there is no problem {problem_id[:80]!r}; ids here look like {known[0]!r}."
-            )
+        outputs = read_aligned_outputs(path, benchmark, catalog)
         return cls(
             {
                 problem_id: [Reply(row.text, "length" if row.finish_reason == "length" else "end") for row in rows]

@@ -82,7 +82,8 @@ MISTAKES = {
     "flat.json": (json.dumps([*RECORDS, 7]), "row 3: the row is not a JSON object"),
     "text.parquet": (CSV, "Cannot read"),
     "text.jsonl.gz": (JSONL, "Cannot read"),
-    "sheet.xlsx": ("", "give a .csv"),
+    "sheet.xls": ("", "give a .csv"),
+    "text.xlsx": (CSV, "Cannot read"),
 }
 
 
@@ -94,7 +95,7 @@ def test_a_mistake_is_named_with_its_file_and_line(tmp_path, name):
     assert name in str(refusal.value)
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet"])
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet", "a.xlsx"])
 def test_a_missing_file_or_a_folder_is_refused(tmp_path, name):
     with pytest.raises(UsageError, match="Cannot read"):
         pairs(tmp_path / name)
