@@ -77,7 +77,7 @@ def _doubts_about_options(items: list[Item]) -> tuple[str, ...]:
     listed = [(item, len(replies.options_of(item.problem.statement))) for item in items]
     if all(not count and re.fullmatch(r"\(?[A-J]\)?", item.reference) for item, count in listed):
         return ("the answers are letters, but no options were found (bench.options)",)
-    numbers = {str(number): number for number in range(27)}
-    if any(count and item.graded_as == "number" and numbers.get(item.reference, 99) <= count for item, count in listed):
+    numbers = [(item.reference, count) for item, count in listed if count and item.graded_as == "number"]
+    if numbers and all(number in map(str, range(count + 1)) for number, count in numbers):
         return ("some questions with options are graded by a number, not by an option (bench.answer_is)",)
     return ()
