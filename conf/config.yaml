@@ -10,7 +10,7 @@ defaults:
 
 limit: null # this many problems in all, drawn by seed and spread evenly over the tasks
 ids: null # exactly these problems: ids=[navigate/3,navigate/17]
-samples: 1 # solutions per problem, for pass@k; they differ only above temperature 0
+samples: 1 # solutions per problem, for pass@k; needs a method that samples, as with method.temperature=0.8
 seed: 0 # fixes the order of the problems and all sampling
 budget:
   tokens: null # per problem: generated plus prompt tokens, a repeated prefix charged once

@@ -15,23 +15,30 @@ from .selection import require_known
 def build(config: Mapping[str, Any], where: str) -> Any:
     """Call `_target_` with the other keys. `where` names the option in messages, such as "method"."""
     options = dict(config)
-    target = options.pop("_target_", None)
-    try:
-        factory = pkgutil.resolve_name(str(target))
-    except (ImportError, AttributeError, ValueError) as error:
-        raise UsageError(f"Cannot import {where}._target_ {target} ({error}); is its folder on PYTHONPATH?") from error
+    factory = resolve(options.pop("_target_", None), f"{where}.")
     return construct(factory, options, f"{where}.")
+
+
+def resolve(target: object, prefix: str) -> Any:
+    try:
+        return pkgutil.resolve_name(str(target))
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UsageError(f"Cannot import {prefix}_target_ {target} ({error}); is its folder on PYTHONPATH?") from error
 
 
 def construct(factory: Any, options: Mapping[str, Any], prefix: str = "") -> Any:
     parameters = inspect.signature(factory).parameters
-    annotated = factory.__init__ if inspect.isclass(factory) and not dataclasses.is_dataclass(factory) else factory
-    hints = get_type_hints(annotated, include_extras=True)
+    hints = annotations_of(factory)
     require_known("option", [prefix + name for name in options], [prefix + name for name in parameters])
     for name, parameter in parameters.items():
         if name not in options and parameter.default is parameter.empty:
             raise UsageError(f"Option {prefix}{name} has no value; add {prefix}{name}=VALUE.")
     return factory(**{name: _checked(value, hints.get(name, Any), prefix + name) for name, value in options.items()})
+
+
+def annotations_of(factory: Any) -> dict[str, Any]:
+    annotated = factory.__init__ if inspect.isclass(factory) and not dataclasses.is_dataclass(factory) else factory
+    return get_type_hints(annotated, include_extras=True)
 
 
 def _checked(value: Any, hint: Any, where: str) -> Any:

@@ -15,3 +15,7 @@ class BudgetExceededError(Exception):
 
 class ContextOverflowError(Exception):
     """The prompt leaves no room for a reply in the model's context."""
+
+
+class BugError(Exception):
+    """The traceback of a bug in another process."""

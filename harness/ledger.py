@@ -91,10 +91,12 @@ class Ledger:
         self._reused_seconds = self._sandbox_seconds = self._queued_seconds = 0.0
         self.charged: int | None = 0
         self.executions = self.reused_calls = 0
+        self.has_sampled = False
         self.notes: set[str] = set()
         self.discarded: list[str] = []
 
     def entry_for(self, request: Request, reply: Reply, scope: str, queued: float) -> ModelEntry:
+        self.has_sampled |= request.temperature > 0
         guidance = request.guidance
         conversations = [request.messages] if not guidance or guidance.gamma != 1 else []
         conversations += [guidance.messages] if guidance and guidance.gamma != 0 else []

@@ -1,9 +1,14 @@
-"""Where the harness keeps what it can make again."""
+"""The folders that the harness writes to."""
 
+import errno
 import os
+import sqlite3
+import tempfile
 from pathlib import Path
 
 import platformdirs
+
+from .errors import UsageError
 
 
 def cache_dir() -> Path:
@@ -13,3 +18,21 @@ def cache_dir() -> Path:
 
 def response_cache_dir() -> Path:
     return Path(os.environ.get("HARNESS_CACHE") or cache_dir()).expanduser() / "responses"
+
+
+def make_folder(folder: Path, fix: str) -> Path:
+    """One that can be written to. A full disk is no mistake of the user's, and so is left to the caller."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        if is_disk_full(error):
+            raise
+        raise UsageError(f"Cannot write to {folder} ({error.strerror}); {fix}.") from None
+    return folder
+
+
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, sqlite3.OperationalError):
+        return getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

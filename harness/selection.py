@@ -1,14 +1,13 @@
 """The seeded order of problems: any stretch from its start is a fair sample, spread evenly over the tasks."""
 
 import difflib
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import takewhile, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from .digests import digest
 from .errors import UsageError
-from .records.schema import Run, Sample, Selection
+from .records.schema import Selection
 
 # Problems per task in a round. Small at first, so that an early stop has met every task; then large,
 # because each round reads every task's prompt again.
@@ -63,23 +62,3 @@ def require_known(what: str, names: Iterable[str], known: Collection[str]) -> No
             raise UsageError(
                 f"Unknown {what} {name!r}; " + (f"did you mean {close[0]}?" if close else f"use {listed}.")
             )
-
-
-def fair_ids(run: Run, samples: Iterable[Sample]) -> set[str]:
-    """The longest finished stretch of the seeded order, over every task that was ever asked for."""
-    slots: dict[tuple[str, int], str] = {}
-    failed: Counter[str] = Counter()
-    for sample in samples:
-        slots[sample.task, sample.position] = sample.id
-        failed[sample.id] += sample.correct is None
-    finished = {slot: id_ for slot, id_ in slots.items() if not failed[id_]}
-    if run.identity["model"].get("back end") == "recorded":
-        return set(finished.values())  # the file chose them, and the run's notes say how many it lacks
-    asked = {task for selection in run.selections for task in selection.tasks}
-    order = (
-        (task, position)
-        for position in range(max(run.tasks.values(), default=0))
-        for task, count in run.tasks.items()
-        if task in asked and position < count
-    )
-    return {finished[slot] for slot in takewhile(finished.__contains__, order)}

@@ -1,20 +1,12 @@
-"""Counts a run's samples in one pass, keeping none of their text."""
+"""Adds up what the samples of a result used, in one pass and keeping none of their text."""
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
-from math import comb
 
 from .ledger import add_rows
-from .records.schema import Latency, Sample, Summary, UsageRow
-
-Key = tuple[str, int]
-
-
-def pass_at_k(samples: int, correct: int, k: int) -> float:
-    """The unbiased estimate: the chance that k of the samples, drawn without replacement, hold a correct one."""
-    return 1 - comb(samples - correct, k) / comb(samples, k)
+from .records.schema import Key, Latency, Sample, UsageRow
 
 
 @dataclass(slots=True)
@@ -30,28 +22,28 @@ class Count:
 
 
 class Tally:
-    def __init__(self, samples: Iterable[Sample], asked: Collection[Key]) -> None:
-        self.asked = len(asked)
+    def __init__(self, samples: Iterable[Sample], counted: Collection[Key]) -> None:
         self.all = Count()
         self.tasks: defaultdict[str, Count] = defaultdict(Count)
-        self.problems: defaultdict[str, Count] = defaultdict(Count)
+        self.problems: defaultdict[tuple[str, str], Count] = defaultdict(Count)
         self.has_strict = False
         self.outcomes: Counter[str] = Counter()
         self.remarks: Counter[str] = Counter()
-        self.faults: dict[str, str] = {}
+        self.faults: dict[Key, str] = {}
         self.usage: dict[str, UsageRow] = {}
         self.seconds = {part.name: array("d") for part in fields(Latency)}
         self.reused_calls = 0
         self.sittings: set[str] = set()
+        waiting = set(counted)
         for sample in samples:
-            if sample.key in asked:
+            if sample.correct is None:
+                self.faults[sample.key] = sample.reason
+            elif sample.key in waiting:
+                waiting.remove(sample.key)
                 self._add(sample)
 
     def _add(self, sample: Sample) -> None:
-        if sample.correct is None:
-            self.faults[sample.id] = sample.reason
-            return
-        for count in (self.all, self.tasks[sample.task], self.problems[sample.id]):
+        for count in (self.all, self.tasks[sample.task], self.problems[sample.task, sample.id]):
             count.add(sample)
         self.has_strict |= sample.correct_strict is not None
         unfit = sample.stopped_by == "context" and sample.chosen is None
@@ -64,23 +56,3 @@ class Tally:
         self.sittings.add(sample.sitting)
         for row in sample.usage:
             self.usage[row.purpose] = add_rows(filter(None, [self.usage.get(row.purpose), row]), row.purpose)
-
-    @property
-    def summary(self) -> Summary:
-        return Summary.of(self.all.n, self.all.correct, self.asked)
-
-    def average(self, weights: Mapping[str, float], *, strict: bool = False) -> float | None:
-        """None unless every task has a sample, since fewer tasks would make it another average."""
-        if not weights.keys() <= self.tasks.keys():
-            return None
-        counts = [(weight, self.tasks[task]) for task, weight in weights.items()]
-        return sum(weight * (c.strict if strict else c.correct) / c.n for weight, c in counts) / sum(weights.values())
-
-    def pass_rates(self) -> dict[int, float]:
-        """pass@k by k, when every problem has several samples or some have more than others."""
-        counts = self.problems.values()
-        if all(count.n == 1 for count in counts):
-            return {}
-        fewest = min(count.n for count in counts)
-        ks = sorted({k for k in (1, 5, 10, 100, fewest) if k <= fewest})
-        return {k: sum(pass_at_k(count.n, count.correct, k) for count in counts) / len(counts) for k in ks}

@@ -4,8 +4,9 @@ import re
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from harness import Ability, Attempt, Context, Kind, Problem, Prompts, Request
 
@@ -22,6 +23,8 @@ class ProgramAided:
     shots: NonNegativeInt | None = None
     max_tokens: PositiveInt | None = None
     seconds: PositiveFloat = 10.0
+    temperature: NonNegativeFloat = 0.0
+    top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
 
     version = 1
     kinds = frozenset[Kind]({"question"})
@@ -41,6 +44,8 @@ class ProgramAided:
             prefill=FENCE + PROMPTS.render("opening"),
             prefill_stop=("```",),
             plain_stop=("\n\n\n", "\nQ:") if straight_line else ("\nQ:",),
+            temperature=self.temperature,
+            top_p=self.top_p,
         )
         reply = await context.generate(request)
         program = find_program(reply, _DEFINES_SOLUTION)

@@ -5,8 +5,9 @@ import textwrap
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from harness import Ability, Attempt, Context, Kind, Problem, Prompts, Request
 
@@ -26,6 +27,8 @@ class ProgramOfThoughts:
     max_tokens: PositiveInt | None = None
     seconds: PositiveFloat = 5.0
     comment_bias: float = -2.0
+    temperature: NonNegativeFloat = 0.0
+    top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
 
     version = 1
     kinds = frozenset[Kind]({"question"})
@@ -49,6 +52,8 @@ class ProgramOfThoughts:
             prefill=FENCE + opening,
             prefill_stop=("```",),
             plain_stop=("\n\n", "\nQ:") if straight_line else ("\nQ:",),
+            temperature=self.temperature,
+            top_p=self.top_p,
         )
         reply = await context.generate(request)
         program = find_program(reply, _ASSIGNS_RESULT)
@@ -64,6 +69,8 @@ class ProgramOfThoughts:
             prefill=FENCE + opening,
             prefill_stop=("```", "\n# Question"),
             logit_bias=(("#", self.comment_bias), (" #", self.comment_bias)) if self.comment_bias else (),
+            temperature=self.temperature,
+            top_p=self.top_p,
         )
         reply = await context.generate(request)
         # The question may hold fences or words that would be taken for the model's.

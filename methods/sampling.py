@@ -90,6 +90,11 @@ class BestOfN(_Sampled):
     own_version: ClassVar[int] = 1
     own_kinds: ClassVar[frozenset[Kind]] = CODE_KINDS
 
+    @property
+    def to_sample(self) -> str:
+        is_greedy = self.n == 1 and self.greedy_first and not getattr(self.inner, "temperature", 0)
+        return "method.greedy_first=false" if is_greedy else ""
+
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         tests = VisibleTests(problem)
 

@@ -9,3 +9,5 @@ trace_tokens: 2048  # for a whole trace written by the model
 retries: 2  # of a step, after an invalid reply
 max_simulated_steps: 200  # beyond these, the model gives the final answer
 seconds: 5.0  # of Python time, without waits for the model
+temperature: 0.0  # of the program; simulated steps stay greedy
+top_p: 1.0

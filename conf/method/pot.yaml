@@ -4,3 +4,5 @@ shots: null  # null shows all (eight on GSM8K, three elsewhere); 0 has the model
 max_tokens: null  # null means 256 on GSM8K (360 with no shots), and 1024 elsewhere
 seconds: 5.0  # for the program
 comment_bias: -2.0  # with no shots, added to the logit of "#" to discourage reasoning in comments
+temperature: 0.0  # of the program
+top_p: 1.0

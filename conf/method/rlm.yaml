@@ -17,3 +17,5 @@ restarts: 2  # of a REPL that a block hung or killed, before the last request
 input_preview: 500  # characters of the input that the model is shown
 longest_output: 1000  # characters; more is stored in a variable
 output_preview: 800  # characters shown of a stored output
+temperature: 0.0  # of the root's turns; sub-calls stay greedy
+top_p: 1.0

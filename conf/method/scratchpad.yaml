@@ -5,3 +5,5 @@ prompting: single_task  # or cross_task: exemplars from other tasks, drawn by th
 shots: 3  # exemplars; 0 gives directions alone
 max_tokens: 1024  # for the program
 trace_tokens: 2048  # for the trace and the answer
+temperature: 0.0  # of the program; the trace stays greedy
+top_p: 1.0

@@ -12,6 +12,7 @@ top_logprobs: 5  # completions: tokens that guidance compares; 0 if the server g
 limit_field: max_tokens  # or max_completion_tokens, for OpenAI's reasoning models
 extra: {}  # more fields for every request, as +model.extra.reasoning_effort=low; null leaves one out
 deployment: null  # identifies the server in place of its URL, so that a run resumes at another address
+notice_changes: true  # start a new run when the server says that other weights stand behind the name
 prompt_price: null  # per million tokens
 cached_price: null  # per million cached prompt tokens (default: prompt_price)
 generated_price: null  # per million tokens

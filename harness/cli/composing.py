@@ -7,18 +7,21 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any, cast
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from hydra.errors import HydraException, MissingConfigException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from ..errors import UsageError
+from ..records.reading import RUN
+from ..redaction import is_secret, redacted, remember
 from ..selection import require_known
+from .literals import as_typed, quoted
+from .presets import Presets
 
 Config = dict[str, Any]
 UNLABELLED = {"_target_", "tasks", "data_dir", "concurrency", "url", "base", "count", "cache_gib"}
@@ -58,12 +61,13 @@ def run_hydra(config_name: str, arguments: list[str], task: Callable[[DictConfig
 def resolved(config: DictConfig) -> Config:
     """The configuration as plain data, with the presets that it came from and how it differs from them."""
     fields = cast(Config, OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
+    remember(fields)
     choices = {key: str(choice) for key, choice in HydraConfig.get().runtime.choices.items() if choice}
     # "coc/python" is coc with an option set, and so shares its runs with method.variant=python.
     names = {group: choices[group].partition("/")[0] for group in ("bench", "method", "model")}
     nested = {key: choice for key, choice in choices.items() if "@method." in key}
     preset = _presets(tuple(f"{key}={choice}" for key, choice in (names | nested).items()))
-    changes = {group: dict(_changes(fields[group], preset[group])) for group in names}
+    changes = {group: dict(_changes(redacted(fields[group]), preset[group])) for group in names}
     changes["method"] = {key.rpartition(".")[2]: choice for key, choice in nested.items()} | changes["method"]
     names["model"] = changes["model"].pop("name", names["model"])
     if "base" in fields["bench"]:
@@ -79,12 +83,14 @@ def _presets(choices: tuple[str, ...]) -> Config:
 
 def _changes(options: Mapping[str, Any], preset: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in options.items():
-        if key in UNLABELLED or value == preset.get(key):
+        if key in UNLABELLED or is_secret(prefix + key) or value == preset.get(key):
             continue
         if isinstance(value, Mapping):
             yield from _changes(value, preset.get(key) or {}, f"{prefix}{key}.")
+        elif not isinstance(value, str):
+            yield prefix + key, str(value).lower()
         else:
-            yield prefix + key, PurePath(value).name if isinstance(value, str) else str(value).lower()
+            yield prefix + key, PurePath(value).name or value
 
 
 @contextmanager
@@ -94,7 +100,8 @@ def _command_line(arguments: list[str]) -> Iterator[None]:
     flags = [argument for argument in arguments if argument not in overrides]
     # In a sweep Hydra would check a choice's own options against the default choice. `build` checks them instead.
     overrides = [re.sub(r"^(?=(method|bench|model|sandbox)\.)", "++", override) for override in overrides]
-    original, sys.argv = sys.argv, ["harness", *map(_quoted_if_needed, overrides), *flags]
+    presets = Presets(arguments)
+    original, sys.argv = sys.argv, ["harness", *(as_typed(override, presets) for override in overrides), *flags]
     os.environ["HYDRA_FULL_ERROR"] = "1"
     try:
         yield
@@ -102,19 +109,11 @@ def _command_line(arguments: list[str]) -> Iterator[None]:
         sys.argv = original
 
 
-def _quoted_if_needed(override: str) -> str:
-    """A path such as `résultats (1).csv` means itself, although Hydra's grammar would want it quoted."""
-    key, _, value = override.partition("=")
-    try:
-        OverridesParser.create().parse_overrides([override])
-    except (OverrideParseException, HydraException):
-        if not value.startswith(("[", "{", "'", '"')):
-            return f"{key}={quoted(value)}"
-    return override
-
-
-def quoted(value: str) -> str:
-    return "'" + value.replace("'", "\\'") + "'"
+def run_folder(config: Config, option: str) -> Path:
+    """As typed, or else under results_dir, as the report names runs."""
+    path = Path(str(config[option])).expanduser()
+    within = Path(config["results_dir"]).expanduser() / path
+    return within if not path.exists() and (within / RUN).exists() else path
 
 
 def _explained(error: Exception) -> str:

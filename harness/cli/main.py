@@ -1,18 +1,46 @@
 """Picks the command, and turns each way of failing into a sentence and an exit status."""
 
-import errno
-import sqlite3
+import os
 import sys
 import traceback
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any, TextIO, cast
 
-from ..errors import InfrastructureError, UsageError
-from .usage import BAD_INPUT, COMMANDS, DONE, INCOMPLETE, help_text
+from ..errors import BugError, InfrastructureError, UsageError
+from ..paths import is_disk_full
+from ..redaction import remember, remember_typed, scrubbed
+from .usage import BAD_INPUT, BUG, COMMANDS, DONE, INCOMPLETE, help_text
+
+_HARNESS = Path(__file__).parents[1]
+
+
+class _Scrubbing:
+    """Hydra, the launchers and tracebacks all quote options, so secrets are taken out where text leaves."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(scrubbed(text) if isinstance(text, str) else text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
 def main(arguments: list[str]) -> int:
     if not arguments or {"-h", "--help", "help"} & set(arguments):
-        print(help_text())
+        print(help_text(next((argument for argument in arguments if argument in COMMANDS), None)))
         return DONE
+    remember(dict(os.environ))
+    for argument in arguments:
+        remember_typed(argument)
+    out, err = (cast(TextIO, _Scrubbing(stream)) for stream in (sys.stdout, sys.stderr))
+    with redirect_stdout(out), redirect_stderr(err):
+        return _status_of(arguments)
+
+
+def _status_of(arguments: list[str]) -> int:
     try:
         return _dispatch(arguments)
     except UsageError as error:
@@ -21,16 +49,17 @@ def main(arguments: list[str]) -> int:
         return _fail(f"{error} The same command resumes the run.", INCOMPLETE)
     except KeyboardInterrupt:
         return _fail("Stopped. The same command resumes the run.", INCOMPLETE)
-    except Exception as error:
-        if _is_disk_full(error):
+    except (Exception, SystemExit) as error:
+        place = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
+        if isinstance(error, SystemExit) and (place.name == "argparse.py" or "hydra" in place.parts):
+            return BAD_INPUT if error.code else DONE  # they have said why
+        if is_disk_full(error):
             return _fail("The disk is full; free some space, and the same command resumes the run.", INCOMPLETE)
-        if isinstance(error, PermissionError | NotADirectoryError | FileExistsError) and error.filename:
-            return _fail(
-                f"Cannot use {error.filename} ({error.strerror}); choose a folder you can write to.", BAD_INPUT
-            )
-        # Not Python's own status 1, which a CI job would take for a regression.
-        traceback.print_exc()
-        return INCOMPLETE
+        if isinstance(error, OSError) and error.filename and _is_about_our_folders(error):
+            return _fail(f"Cannot use {error.filename} ({error.strerror}); check that folder.", BAD_INPUT)
+        # Neither Python's own status 1, which CI would take for a regression, nor 3, which a scheduler would retry.
+        trace = str(error) if isinstance(error, BugError) else traceback.format_exc()
+        return _fail(f"{trace}This is a bug in the code above. Finished samples are kept for when it is mended.", BUG)
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -43,10 +72,11 @@ def _dispatch(arguments: list[str]) -> int:
     return commands.run(arguments)
 
 
-def _is_disk_full(error: Exception) -> bool:
-    if isinstance(error, sqlite3.OperationalError):
-        return error.sqlite_errorcode in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+def _is_about_our_folders(error: OSError) -> bool:
+    """A file that a method or benchmark cannot open is a bug of theirs."""
+    files = (Path(frame.filename) for frame in traceback.extract_tb(error.__traceback__))
+    innermost = [file for file in files if file.is_relative_to(_HARNESS)][-1]
+    return innermost.relative_to(_HARNESS).parts[0] in ("records", "report", "sandboxes")
 
 
 def _fail(message: str, status: int) -> int:

@@ -4,29 +4,31 @@ import asyncio
 import shlex
 import signal
 import sys
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
-from itertools import takewhile
 
+from ..account import Account
 from ..digests import digest
 from ..errors import UsageError
-from ..records.reading import RUN, read_run, read_samples, read_verdicts
-from ..records.writing import RunFolder
-from ..runner.job import Job, UnsuitedError, plan
+from ..models.cache import forget
+from ..paths import make_folder
+from ..runner.folders import latest_folder, set_aside
+from ..runner.job import Job, UnsuitedError, plan, require_sampling
 from ..runner.resources import Resources
-from ..runner.running import keys_of, run_job
-from ..tally import Tally
+from ..runner.running import run_job
 from .composing import Config
-from .tables import Result, say, show_comparison, show_run
+from .tables import Shown, say, show_comparison, show_run
 from .usage import DONE, INCOMPLETE
 
 
 def plan_all(configs: Sequence[Config]) -> list[Job]:
     """In the order of their models, so that each is loaded once."""
-    jobs = []
+    jobs, now = [], time.time()
     for config in configs:
         try:
-            jobs.append(plan(config))
+            jobs.append(plan(config | {"since": now} if config["rerun"] else config))
+            require_sampling(jobs[-1])
         except UnsuitedError as reason:
             if len(configs) == 1:
                 raise
@@ -59,15 +61,19 @@ def with_resources(work: Callable[[Resources], Awaitable[object]]) -> bool:
     return True
 
 
-def set_aside_reruns(jobs: Sequence[Job]) -> None:
-    for path in {each.path for job in jobs for each in (job, job.base) if each and job.settings.rerun}:
-        RunFolder(path).set_aside()
+def prepare_folders(jobs: Sequence[Job]) -> None:
+    """Before any model loads: each can be written to, and holds no run that rerun=true replaces."""
+    for job in filter(None, [*jobs, *(job.base for job in jobs)]):
+        make_folder(job.path.parent, "set results_dir to a folder you can write to")
+        if job.settings.rerun:
+            set_aside(job)
+            forget(job.model, job.settings.since)
 
 
 def run_all(jobs: Sequence[Job], arguments: Sequence[str]) -> int:
     for launcher in {digest(job.config["sandbox"]): job.launcher for job in jobs if job.needs_sandbox}.values():
         launcher.check()
-    set_aside_reruns(jobs)
+    prepare_folders(jobs)
     begun: list[Job] = []
 
     async def work(resources: Resources) -> None:
@@ -80,30 +86,17 @@ def run_all(jobs: Sequence[Job], arguments: Sequence[str]) -> int:
 
 
 def show_results(jobs: Sequence[Job], arguments: Sequence[str], *, ended: bool = True) -> int:
-    distinct = {(job.path, job.selection): job for job in jobs if (job.path / RUN).exists()}
-    results = [_result(job) for job in distinct.values()]
-    for result in results:
-        show_run(result)
-    if len(results) > 1:
-        show_comparison(results)
-    if ended and results and not any(result.partial for result in results):
+    distinct = dict.fromkeys((latest_folder(job), job.selection) for job in jobs)
+    shown = [Shown.of(path, Account.read(path), selection) for path, selection in distinct if path]
+    for each in shown:
+        show_run(each)
+    if len(shown) > 1:
+        show_comparison(shown)
+    if ended and len(shown) == len(distinct) and all(each.result.complete for each in shown):
         return DONE
     resumed = [argument for argument in arguments if argument.lower() != "rerun=true"]
     say(f"\nIncomplete. To resume: {shlex.join([_python(), '-m', 'harness', *resumed])}")
     return INCOMPLETE
-
-
-def _result(job: Job) -> Result:
-    """A stopped run is shown up to its first gap in the seeded order: what finished sooner is no fair sample."""
-    run = read_run(job.path)
-    asked = keys_of(job, job.picks)
-    if run.complete and run.selections[-1] == job.selection:
-        return Result(job.path, run, Tally(read_samples(job.path), asked))
-    verdicts = dict(read_verdicts(job.path))
-    finished = {key for key, correct in verdicts.items() if correct is not None}
-    fair = keys_of(job, takewhile(lambda pick: keys_of(job, [pick]) <= verdicts.keys(), job.picks))
-    tally = Tally((sample for sample in read_samples(job.path) if sample.key in fair or sample.correct is None), asked)
-    return Result(job.path, run, tally, stored_beyond=len(finished & asked - fair))
 
 
 def _python() -> str:

@@ -11,27 +11,38 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from ..account import Account, Result, average, tasks_label, weighting
 from ..ledger import add_rows
-from ..records.schema import Run
+from ..records.reading import read_samples
+from ..records.schema import Run, Selection
 from ..tally import Tally
+from ..wording import plural
 
 
 @dataclass(frozen=True)
-class Result:
+class Shown:
+    """What one command asked of a run."""
+
     path: Path
-    run: Run
+    result: Result
     tally: Tally
-    stored_beyond: int = 0  # finished samples that the tally leaves out
+    reported: Result | None  # the report's result on the same tasks
+
+    @classmethod
+    def of(cls, path: Path, account: Account, selection: Selection) -> "Shown":
+        result = account.asked_by(selection)
+        wider = (each for each in account.results if each.keys >= result.keys)
+        reported = min(wider, key=lambda each: len(each.tasks), default=None)
+        return cls(path, result, Tally(read_samples(path), result.keys), reported)
 
     @property
-    def partial(self) -> bool:
-        return self.tally.all.n < self.tally.asked
+    def run(self) -> Run:
+        return self.result.run
 
     @property
     def heading(self) -> str:
-        labels = self.run.labels
-        extent = f" (PARTIAL: {self.tally.all.n} of {self.tally.asked})" if self.partial else ""
-        return f"{labels['method']} on {labels['bench']} with {labels['model']}{extent}"
+        extent = "" if self.result.complete else f" (PARTIAL: {self.tally.all.n} of {self.result.asked})"
+        return f"{self.run.label('method')} on {self.run.label('bench')} with {self.run.label('model')}{extent}"
 
 
 def say(text: str | Table) -> None:
@@ -42,75 +53,87 @@ def say(text: str | Table) -> None:
         console.print("", text, sep="")
 
 
-def show_run(result: Result) -> None:
-    say(f"\n{result.heading}")
-    tally = result.tally
+def show_run(shown: Shown) -> None:
+    say(f"\n{shown.heading}")
+    tally = shown.tally
     if tally.all.n:
-        say(_accuracy(result))
+        say(f"Headline: {_headline(shown.result)}")
+        say(_accuracy(shown))
         say(
             "Outcomes: "
             + ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in tally.outcomes.most_common())
         )
-        if not result.run.config.get("outputs"):
-            say(_latency(result))
-            say(_tokens(result))
+        if not shown.run.config.get("outputs"):
+            say(_latency(shown))
+            say(_tokens(shown))
     say("")
-    for note in _notes(result):
+    for note in _notes(shown):
         say(f"Note: {note}")
-    say(f"Records: {result.path}")
+    say(f"Records: {shown.path}")
 
 
-def show_comparison(results: Sequence[Result]) -> None:
+def show_comparison(runs: Sequence[Shown]) -> None:
     rows = []
-    for result in results:
-        tally, run = result.tally, result.run
+    for shown in runs:
+        tally, run = shown.tally, shown.run
         total, n = add_rows(tally.usage.values(), "all"), tally.all.n
-        headline = [(name, tally.average(weights)) for name, weights in run.averages.items()][:1]
+        same_bench = {each.result.tasks for each in runs if each.run.label("bench") == run.label("bench")} - {
+            frozenset()
+        }
         rows.append(
             [
-                run.labels["bench"],
-                run.labels["method"],
-                run.labels["model"],
-                f"PARTIAL {n} of {tally.asked}" if result.partial else str(n),
-                _percent(tally.summary.accuracy),
-                "".join(f"{value:.1%}" for _, value in headline if value is not None),
+                run.label("bench") + (tasks_label(run, shown.result.tasks) if n and len(same_bench) > 1 else ""),
+                run.label("method"),
+                run.label("model"),
+                str(n) if shown.result.complete else f"PARTIAL {n} of {shown.result.asked}",
+                _percent(shown.result.accuracy),
                 f"{np.median(tally.seconds['total']):.2f}" if n else "",
                 _each(total.prompt, n),
                 _each(total.generated, n),
             ]
         )
-    header = ["bench", "method", "model", "n", "accuracy", "task average", "median s", "prompt tokens", "generated"]
+    header = ["bench", "method", "model", "n", "accuracy", "median s", "prompt tokens", "generated"]
     say(_table("Comparison (time and tokens per problem)", header, rows, text_columns=3))
     owners: dict[str, list[str]] = {}
-    for result in results:
-        for note in _notes(result):
-            owners.setdefault(note, []).append(result.heading)
+    for shown in runs:
+        for note in _notes(shown):
+            owners.setdefault(note, []).append(shown.heading)
     for note, headings in owners.items():
-        for heading in ["every run"] if len(headings) == len(results) else headings:
+        for heading in ["every run"] if len(headings) == len(runs) else headings:
             say(f"Note on {heading}: {note}")
 
 
-def _accuracy(result: Result) -> Table:
-    tally = result.tally
+def _headline(result: Result) -> str:
+    weighted = weighting(result.run, result.task_sizes)
+    return f"{_percent(result.accuracy)} on {plural(result.task_sizes.total(), 'problem')}" + f"; {weighted}" * bool(
+        weighted
+    )
+
+
+def _accuracy(shown: Shown) -> Table:
+    tally, result = shown.tally, shown.result
     counts = [*sorted(tally.tasks.items() if len(tally.tasks) > 1 else []), ("all", tally.all)]
     rows = [[task, str(c.n), str(c.correct), _percent(c.correct / c.n), _percent(c.strict / c.n)] for task, c in counts]
-    for name, weights in result.run.averages.items():
-        if (average := tally.average(weights)) is not None:
-            rows.append([name, "", "", _percent(average), _percent(tally.average(weights, strict=True))])
-    rows += [[f"pass@{k}", str(len(tally.problems)), "", _percent(rate), ""] for k, rate in tally.pass_rates().items()]
+    strict = {problem: count.strict / count.n for problem, count in tally.problems.items()}
+    for name, weights in shown.run.averages.items():
+        if weights.keys() <= result.tasks:  # with fewer tasks it would be another average
+            rows.append([name, "", "", *(_percent(average(each, weights)) for each in (result.pass_at(1), strict))])
+    for k in result.ks:
+        scores = result.pass_at(k)
+        rows.append([f"pass@{k}", str(len(scores)), "", _percent(average(scores, result.weights)), ""])
     width = 5 if tally.has_strict else 4
     return _table("Accuracy", ["task", "n", "correct", "accuracy", "strict"][:width], [row[:width] for row in rows])
 
 
-def _latency(result: Result) -> Table:
+def _latency(shown: Shown) -> Table:
     rows = []
-    for part, seconds in result.tally.seconds.items():
+    for part, seconds in shown.tally.seconds.items():
         rows.append([part, *(f"{value:.3f}" for value in (np.mean(seconds), *np.percentile(seconds, [50, 95])))])
     return _table("Latency (seconds per problem)", ["part", "mean", "median", "95th percentile"], rows)
 
 
-def _tokens(result: Result) -> Table:
-    usage, n = list(result.tally.usage.values()), result.tally.all.n
+def _tokens(shown: Shown) -> Table:
+    usage, n = list(shown.tally.usage.values()), shown.tally.all.n
     usage += [add_rows(usage, "all")] if len(usage) > 1 else []
     rows = [
         [row.purpose, f"{row.calls / n:.2f}", *(_each(count, n) for count in (row.prompt, row.cached, row.generated))]
@@ -121,11 +144,11 @@ def _tokens(result: Result) -> Table:
     return _table("Tokens (per problem)", header[: max(map(len, rows), default=5)], rows)
 
 
-def _notes(result: Result) -> list[str]:
-    tally, run = result.tally, result.run
-    notes = [*run.notes, *(f"{remark} ({count} of {tally.all.n})" for remark, count in tally.remarks.items())]
+def _notes(shown: Shown) -> list[str]:
+    tally, run, result = shown.tally, shown.run, shown.result
+    notes = [*result.notes, *(f"{remark} ({count} of {tally.all.n})" for remark, count in tally.remarks.items())]
     if run.config.get("outputs") == "reference":
-        failing = [problem_id for problem_id, count in tally.problems.items() if not count.correct]
+        failing = [problem_id for (_, problem_id), count in tally.problems.items() if not count.correct]
         notes += [f"the reference fails, a fault of the data or environment: {', '.join(sorted(failing))}"] * bool(
             failing
         )
@@ -133,15 +156,17 @@ def _notes(result: Result) -> list[str]:
         sittings = [run.sittings[name] for name in tally.sittings if name in run.sittings]
         if conditions := sorted({f"{sitting.hardware}, up to {sitting.concurrency} at once" for sitting in sittings}):
             notes.append("timed on " + "; and on ".join(conditions))
-    if result.stored_beyond:
-        notes.append(f"{result.stored_beyond} more are finished and stored; the table keeps to a fair sample")
+    if beyond := len(result.uncounted) - len(result.faults):
+        notes.append(f"{beyond} more are finished and stored; the table keeps to a fair sample")
+    if result.marks and shown.reported is None:
+        notes.append("picked problems are no fair sample, so the report leaves them out")
+    elif result.marks and shown.reported and shown.reported.keys != result.keys:
+        notes.append(f"the run holds more, and the report gives it {_headline(shown.reported)}")
     if tally.reused_calls:
         notes.append(f"{tally.reused_calls} calls were reused, and count with their original tokens and time")
-    if tally.faults:
-        problem_id, reason = next(iter(tally.faults.items()))
-        notes.append(
-            f"{len(tally.faults)} problems met an infrastructure error and are not counted; {problem_id}: {reason}"
-        )
+    if faults := result.faults:
+        example = f"{faults[0][0]}: {tally.faults.get(faults[0], '')}"
+        notes.append(f"{plural(len(faults), 'sample')} met an infrastructure error, and count for nothing; {example}")
     return notes
 
 

@@ -2,15 +2,36 @@
 
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
-DONE, REGRESSION, BAD_INPUT, INCOMPLETE = 0, 1, 2, 3
+DONE, REGRESSION, BAD_INPUT, INCOMPLETE, BUG = 0, 1, 2, 3, 4
+
+
+class Command(NamedTuple):
+    synopsis: str
+    summary: str
+    shared: tuple[str, ...]  # the options of config.yaml that it takes, beside those of its own file
+    remark: str = ""
+
 
 COMMANDS = {
-    "score": "bench=B outputs=FILE|RUN|reference   grade outputs made elsewhere, with no model",
-    "report": "                                     tables, figures and a page in <results_dir>/report/",
-    "check": "baseline=RUN [candidate=RUN]         the regression gate",
-    "export": "to=DIR                               copy runs without benchmark text, small enough to commit",
-    "doctor": "                                     what works on this machine, and how to fix the rest",
+    "score": Command(
+        "bench=B outputs=FILE|RUN|reference",
+        "grade outputs made elsewhere, with no model",
+        ("limit", "ids", "seed", "protocol", "concurrency", "rerun", "shards", "shard", "data_dir", "results_dir"),
+        "bench=, method= and sandbox= and their options are as for a run; the method is direct unless you name one.\n"
+        "A run folder is graded again whole, and takes only the options of its bench and sandbox.",
+    ),
+    "report": Command("", "tables, figures and a page in <results_dir>/report/", ("results_dir",)),
+    "check": Command(
+        "baseline=RUN [candidate=RUN]",
+        "the regression gate",
+        ("seed", "budget.tokens", "concurrency", "data_dir", "results_dir"),
+        "Without a candidate, options of method, model, bench and sandbox replace the baseline's, as in\n"
+        "model.name=NAME or method=pot. Give a server's address yourself, with model.url=URL.",
+    ),
+    "export": Command("to=DIR", "copy runs without benchmark text, small enough to commit", ("results_dir",)),
+    "doctor": Command("", "what works on this machine, and how to fix the rest", ("data_dir", "results_dir")),
 }
 INTRODUCTION = """\
 Compare ways of reasoning with code, on one model, with one grader and one budget.
@@ -20,24 +41,40 @@ Compare ways of reasoning with code, on one model, with one grader and one budge
 """
 CLOSING = """\
 Set a choice's own options like method.shots=0 or bench.tasks=[navigate]; --cfg job shows them all.
-Exit status: 0 done, 1 regression, 2 bad input, 3 incomplete (the same command resumes)."""
+COMMAND --help lists a command's options."""
+STATUSES = "Exit status: 0 done, 1 regression, 2 bad input, 3 incomplete (the same command resumes), 4 a bug."
+CONF = Path(str(files("harness.conf")))
 
 
-def help_text() -> str:
-    conf = Path(str(files("harness.conf")))
-    sections = [INTRODUCTION + "\n".join(f"  python -m harness {name:<7}{text}" for name, text in COMMANDS.items())]
+def help_text(name: str | None = None) -> str:
+    if name:
+        command = COMMANDS[name]
+        usage = f"python -m harness {name} {command.synopsis}".strip() + f"\n  {command.summary}"
+        return "\n\n".join(filter(None, [usage, _listed("options", options_of(name)), command.remark, STATUSES]))
+    synopses = (f"  python -m harness {name:<7}{each.synopsis:<37}{each.summary}" for name, each in COMMANDS.items())
+    sections = [INTRODUCTION + "\n".join(synopses)]
     for group in ("method", "bench", "model", "sandbox", "experiment", "launcher"):
-        choices = {
-            path.relative_to(conf / group).with_suffix("").as_posix(): path for path in (conf / group).rglob("*.yaml")
-        }
-        lines = [f"  {name:<32}{_description(path)}" for name, path in sorted(choices.items())]
+        paths = sorted(path.relative_to(CONF / group).with_suffix("") for path in (CONF / group).rglob("*.yaml"))
+        lines = [f"  {path.as_posix():<32}{_description(CONF / group / f'{path}.yaml')}" for path in paths]
         sections.append("\n".join([f"{group}=", *lines]))
-    options = (conf / "config.yaml").read_text(encoding="utf-8").splitlines()
-    described = [line.partition(" # ") for line in options if " # " in line and not line.lstrip().startswith("-")]
-    lines = [
-        f"  {'budget.' * key.startswith(' ') + key.split(':')[0].strip() + '=':<32}{text}" for key, _, text in described
-    ]
-    return "\n\n".join([*sections, "\n".join(["options", *lines]), CLOSING])
+    return "\n\n".join([*sections, _listed("options", _options("config")), f"{CLOSING}\n{STATUSES}"])
+
+
+def options_of(command: str) -> dict[str, str]:
+    """With what each means."""
+    shared = _options("config")
+    return _options(command) | {option: shared[option] for option in COMMANDS[command].shared}
+
+
+def _options(config: str) -> dict[str, str]:
+    path = CONF / f"{config}.yaml"
+    lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+    described = (line.partition(" # ") for line in lines if " # " in line and not line.lstrip().startswith("-"))
+    return {"budget." * key.startswith(" ") + key.split(":")[0].strip(): text for key, _, text in described}
+
+
+def _listed(title: str, options: dict[str, str]) -> str:
+    return "\n".join([title, *(f"  {option + '=':<32}{text}" for option, text in options.items())])
 
 
 def _description(path: Path) -> str:

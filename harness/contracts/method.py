@@ -25,6 +25,11 @@ class Attempt:
     trace: Mapping[str, Any] = field(default_factory=dict)  # JSON; its "type" tells the browser how to show it
     tags: Mapping[str, bool | int | float] = field(default_factory=dict)  # facts that tables count and exports keep
 
+    def __post_init__(self) -> None:
+        # Stored, anything else would make the run unreadable.
+        if not all(isinstance(value, int | float) for value in self.tags.values()):
+            raise TypeError(f"An attempt's tags are numbers and booleans, unlike {self.tags!r}; use its trace.")
+
 
 class Context(Protocol):
     """Counts tokens and time, enforces the budget and seeds each call by its place."""
@@ -63,11 +68,14 @@ class Context(Protocol):
 
 
 class Method(Protocol):
-    """Usually a frozen dataclass whose fields are its options, checked against their annotations."""
+    """Usually a frozen dataclass whose fields are its options, checked against their annotations.
+
+    One that samples has a `temperature`, or else `to_sample`: the option that would end its being greedy, if it is.
+    """
 
     @property
     def version(self) -> int | str:
-        """Raise it when behaviour changes, so that old solutions are not resumed."""
+        """Raising it starts a new run. An edit to the code is noticed without that."""
 
     @property
     def kinds(self) -> frozenset[Kind]: ...

@@ -84,6 +84,8 @@ class Reply:
     changes: tuple[TokenChange, ...] = ()
     notes: tuple[str, ...] = ()  # short fixed phrases that tables show: "approximate guidance (top 5)"
     reused: bool = False  # from the response cache or a replay, with its original usage and seconds
+    snapshot: str = ""  # the name that a server gives to the model that answered, such as a dated version
+    fingerprint: str = ""  # and to the system that ran it
 
     @property
     def truncated(self) -> bool:
@@ -91,7 +93,10 @@ class Reply:
 
 
 class Model(Protocol):
-    """Building one is cheap and imports nothing heavy; `start` loads it."""
+    """Building one is cheap and imports nothing heavy; `start` loads it.
+
+    It may also have `async def peek()`: those of `start`'s facts about its weights that can be had without loading it.
+    """
 
     @property
     def identity(self) -> Mapping[str, Any]:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ..errors import UsageError
+from .baseline import Baseline
 from .judging import judge
 from .output import as_junit, as_markdown, as_text
 
@@ -21,7 +22,7 @@ def check(
         raise UsageError(f"tolerance={tolerance} is not a share from 0 to below 1; write 0.01 for one point.")
     if not 0 < alpha < 1:
         raise UsageError(f"alpha={alpha} is not a chance between 0 and 1; 0.05 is usual.")
-    findings = judge(baseline, candidate, tolerance=tolerance, alpha=alpha)
+    findings = judge(Baseline(baseline), candidate, tolerance=tolerance, alpha=alpha)
     print(as_text(findings))
     for path, render in ((markdown, as_markdown), (junit, as_junit)):
         if path is not None:

@@ -6,15 +6,17 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..account import headline
 from ..errors import UsageError
 from ..records.reading import read_run, read_samples
-from ..records.schema import Run, Sample
-from ..report.entries import headline, natural, plural
-from ..report.loading import back_end, label, protocol
+from ..records.schema import Key, Run
+from ..records.weights import changed_weights, weights_of
 from ..report.statistics import compare, differences, problem_scores, shares, sign_flip_p, weighted_only
+from ..wording import natural, plural, some
+from .baseline import Baseline, Graded
 
-Key = tuple[str, int]
-EXACT_BACK_ENDS = ("replay", "recorded")
+FAULTS_SHOWN = 3
+FAULT_LINES = 60
 
 
 @dataclass(frozen=True)
@@ -38,35 +40,43 @@ class Findings:
     rules: list[Rule]
     flips: list[Flip]
     notes: list[str]
+    faults: list[list[str]]  # why samples have no verdict, in lines: after a replay, how a request differs
 
     @property
     def passed(self) -> bool:
         return all(rule.passed for rule in self.rules)
 
 
-def judge(baseline: Path, candidate: Path, *, tolerance: float, alpha: float) -> Findings:
-    old_run, new_run = read_run(baseline), read_run(candidate)
-    _require_comparable(old_run, new_run)
-    old, new = _verdicts(baseline), _verdicts(candidate)
-    if not old:
-        raise UsageError(f"The baseline {baseline} has no graded sample; finish that run, or name another.")
+def judge(baseline: Baseline, candidate: Path, *, tolerance: float, alpha: float) -> Findings:
+    old_run, old, new_run = baseline.run, baseline.samples, read_run(candidate)
+    if old_run.protocol != new_run.protocol:
+        raise UsageError(
+            f"The baseline's protocol is {old_run.protocol} and the candidate's {new_run.protocol}; "
+            "name runs that share it."
+        )
+    new: dict[Key, Graded] = {}
+    faults: dict[str, str] = {}
+    for sample in read_samples(candidate):
+        if sample.correct is not None:
+            new[sample.key] = Graded.of(sample)
+        elif sample.key in old and sample.reason and len(faults) < FAULTS_SHOWN:
+            faults.setdefault(_changed_lines(sample.reason), f"{_name(old[sample.key])}: {sample.reason}")
+    baseline.require_same_problems(new_run.bench, {each.id: each.posed for each in new.values()})
     shared = [(old[key], new[key]) for key in sorted(old, key=lambda key: (natural(key[0]), key[1])) if key in new]
-    exact = back_end(new_run) in EXACT_BACK_ENDS
-    flips = [_flip(*pair) for pair in shared if _differ(*pair, exact=exact)]
+    flips = [_flip(*pair) for pair in shared if _differ(*pair, exact=new_run.is_offline)]
     rules = [_finished(new_run), _covered(old, new)]
-    if shared and exact:
+    if shared and new_run.is_offline:
         finding = f"{len(flips):,} of {plural(len(shared), 'verdict')} changed; on stored outputs none may."
         rules.append(Rule("same verdicts", not flips, finding))
     elif shared:
-        before, after = (problem_scores(pd.DataFrame(map(vars, side))) for side in zip(*shared, strict=True))
+        before, after = (problem_scores(pd.DataFrame(side)) for side in zip(*shared, strict=True))
         _, weights = headline(old_run, {sample.task for sample, _ in shared})
         rules.append(no_drop(before, after, weights, tolerance=tolerance, alpha=alpha))
     subject = _describe(new_run)
     if _describe(old_run) != subject:
         subject += f", against {_describe(old_run)}"
-    return Findings(
-        subject, rules, sorted(flips, key=lambda flip: flip.kind != "lost"), _notes(old_run, new_run, shared)
-    )
+    flips.sort(key=lambda flip: flip.kind != "lost")
+    return Findings(subject, rules, flips, _notes(baseline, new_run, shared), list(map(_clipped, faults.values())))
 
 
 def no_drop(
@@ -93,16 +103,14 @@ def no_drop(
     return Rule("no drop in accuracy", not (-change.value > tolerance and p <= alpha), finding)
 
 
-def _verdicts(folder: Path) -> dict[Key, Sample]:
-    kept = ("id", "sample", "task", "position", "status", "correct", "correct_strict", "problem_digest")
-    graded = (sample for sample in read_samples(folder) if sample.correct is not None)
-    return {sample.key: Sample(**{name: getattr(sample, name) for name in kept}) for sample in graded}
+def _changed_lines(reason: str) -> str:
+    """One edit to a prompt makes the same difference in every problem, and is shown once."""
+    return "".join(line for line in reason.splitlines() if line.startswith(("+", "-"))) or reason
 
 
-def _require_comparable(old: Run, new: Run) -> None:
-    for what, before, after in (("benchmark", old.bench, new.bench), ("protocol", protocol(old), protocol(new))):
-        if before != after:
-            raise UsageError(f"The baseline's {what} is {before} and the candidate's {after}; name runs that share it.")
+def _clipped(fault: str) -> list[str]:
+    lines = [line if len(line) <= 500 else f"{line[:500]}…" for line in fault.splitlines()]
+    return lines[:FAULT_LINES] + [f"and {len(lines) - FAULT_LINES:,} more lines"] * (len(lines) > FAULT_LINES)
 
 
 def _finished(run: Run) -> Rule:
@@ -111,25 +119,21 @@ def _finished(run: Run) -> Rule:
     )
 
 
-def _covered(old: Mapping[Key, Sample], new: Mapping[Key, Sample]) -> Rule:
+def _covered(old: Mapping[Key, Graded], new: Mapping[Key, Graded]) -> Rule:
     missing = sorted((_name(sample) for key, sample in old.items() if key not in new), key=natural)
     finding = (
         f"The candidate has verdicts for {len(old) - len(missing):,} of the baseline's {plural(len(old), 'sample')}"
     )
-    if missing:
-        finding += f"; it lacks {', '.join(missing[:5])}" + (
-            f" and {len(missing) - 5:,} more" if len(missing) > 5 else ""
-        )
-    return Rule("same problems", not missing, finding + ".")
+    return Rule("same problems", not missing, finding + (f"; it lacks {some(missing, 5)}." if missing else "."))
 
 
-def _differ(old: Sample, new: Sample, *, exact: bool) -> bool:
+def _differ(old: Graded, new: Graded, *, exact: bool) -> bool:
     """A gain on stored outputs counts too: a grader that passes everything gains."""
     return (old.status, old.correct_strict) != (new.status, new.correct_strict) if exact else old.correct != new.correct
 
 
-def _flip(old: Sample, new: Sample) -> Flip:
-    def verdict(sample: Sample) -> str:
+def _flip(old: Graded, new: Graded) -> Flip:
+    def verdict(sample: Graded) -> str:
         strict = "exact match" if sample.correct_strict else "no exact match"
         return sample.status if old.status != new.status else f"{sample.status}, {strict}"
 
@@ -137,20 +141,21 @@ def _flip(old: Sample, new: Sample) -> Flip:
     return Flip(_name(old), verdict(old), verdict(new), kind)
 
 
-def _name(sample: Sample) -> str:
+def _name(sample: Graded) -> str:
     return f"{sample.id} (sample {sample.sample})" if sample.sample else sample.id
 
 
 def _describe(run: Run) -> str:
-    return f"{label(run, 'method')} on {label(run, 'bench')} with {label(run, 'model')}"
+    return f"{run.label('method')} on {run.label('bench')} with {run.label('model')}"
 
 
-def _notes(old: Run, new: Run, shared: list[tuple[Sample, Sample]]) -> list[str]:
-    notes = [f"{side}: {note}." for side, run in (("Baseline", old), ("Candidate", new)) for note in run.notes]
-    if not old.complete:
-        notes.append("The baseline is incomplete, so only its graded samples are compared.")
-    if reworded := len({before.id for before, after in shared if before.problem_digest != after.problem_digest}):
+def _notes(baseline: Baseline, new: Run, shared: list[tuple[Graded, Graded]]) -> list[str]:
+    old = baseline.run
+    notes = [*(f"Baseline: {note}." for note in baseline.notes), *(f"Candidate: {note}." for note in new.notes)]
+    if reworded := len({before.id for before, after in shared if before.posed.whole != after.posed.whole}):
         notes.append(f"The text of {plural(reworded, 'problem')} differs between the runs.")
-    if changed := [part for part, value in vars(old.grading).items() if value != getattr(new.grading, part)]:
+    if changed := [part for part, value in vars(old.grading).items() if value not in ("", getattr(new.grading, part))]:
         notes.append(f"The runs were graded with a different {' and '.join(changed)}.")
+    if changes := changed_weights(old, weights_of(new)):
+        notes.append(f"The candidate's model has {'; '.join(changes)}.")
     return notes

@@ -1,5 +1,7 @@
 """The gate's findings for a terminal, a job summary and a test reporter."""
 
+import re
+from itertools import chain
 from xml.etree import ElementTree
 
 from ..report.tables.escaping import markdown, one_line
@@ -13,6 +15,7 @@ def as_text(findings: Findings) -> str:
     lines = [findings.subject]
     lines += [f"  {'ok  ' if rule.passed else 'FAIL'}  {rule.name}: {rule.finding}" for rule in findings.rules]
     lines += [f"  note  {note}" for note in findings.notes]
+    lines += [f"    | {line}" for fault in findings.faults for line in fault]
     lines += [f"    {_line(flip)}" for flip in findings.flips[:LISTED]]
     if len(findings.flips) > LISTED:
         lines.append(f"    and {len(findings.flips) - LISTED:,} more; junit=FILE lists them all")
@@ -25,6 +28,9 @@ def as_markdown(findings: Findings) -> str:
     for rule in findings.rules:
         lines.append(f"- {'ok' if rule.passed else '**FAIL**'}, {rule.name}: {markdown(rule.finding)}")
     lines += [f"- {markdown(note)}" for note in findings.notes]
+    for fault in findings.faults:
+        fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", "\n".join(fault)))])
+        lines += ["", f"{fence}diff", *map(one_line, fault), fence]
     if findings.flips:
         lines += ["", "| Problem | Baseline | Candidate | Flip |", "|---|---|---|---|"]
         for flip in findings.flips[:LISTED_IN_MARKDOWN]:
@@ -42,7 +48,7 @@ def as_junit(findings: Findings) -> str:
     suite = ElementTree.SubElement(
         root, "testsuite", name=subject, tests=str(len(findings.rules)), failures=str(failures), errors="0"
     )
-    details = "\n".join(map(one_line, [*findings.notes, *map(_line, findings.flips)]))
+    details = "\n".join(map(one_line, [*findings.notes, *chain(*findings.faults), *map(_line, findings.flips)]))
     for rule in findings.rules:
         case = ElementTree.SubElement(suite, "testcase", classname=subject, name=rule.name)
         if rule.passed:

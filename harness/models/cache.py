@@ -1,6 +1,7 @@
 """The response cache, shared between runs."""
 
 import json
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -8,39 +9,70 @@ import diskcache
 
 from ..contracts.model import Model, Reply, Request
 from ..digests import digest
-from ..paths import response_cache_dir
+from ..paths import make_folder, response_cache_dir
 from ..records.reading import load
+from ..records.weights import weight_facts
 from ..records.writing import dump
+from ..redaction import redacted
 from .keys import request_key
 
 SIZE_LIMIT = 4 * 2**30  # past this, the oldest replies go
 
 
 class CachedModel:
-    """A reused reply keeps its original usage and seconds, so that no method looks free."""
+    """A reused reply keeps its original usage and seconds, so that no method looks free.
 
-    def __init__(self, model: Model, *, refresh: bool = False) -> None:
+    Each entry's tag is its time. None older than `since` is reused, nor any from before the model was `forget`-ten.
+    """
+
+    def __init__(self, model: Model, since: float = 0.0) -> None:
         self._model = model
-        self._refresh = refresh
-        self._store = diskcache.Cache(response_cache_dir(), size_limit=SIZE_LIMIT)
+        self._store = _open()
         self.identity = model.identity
         self.abilities = model.abilities
-        self._model_key = digest(self.identity)
+        self._model_key = _name(model)
+        self._since = max(since, self._store.get(f"since {_name(model)}", 0.0, retry=True))
+        self._snapshot = ""
 
     async def start(self) -> Mapping[str, str]:
         facts = await self._model.start()
-        # Known only now, and they change replies: what "auto" came to, and where a Hub name points today.
-        self._model_key = digest([self.identity, facts.get("dtype"), facts.get("revision")])
+        # Known only now, and they change replies: what "auto" came to, and which weights a name stands for today.
+        known = weight_facts(facts)
+        parts = [redacted(self.identity), known.pop("dtype", None), known.pop("revision", None)]
+        self._model_key = digest([*parts, *sorted(known.items())])
+        self._snapshot = self._store.get(f"snapshot {self._model_key}", "", retry=True)
         return facts
 
     async def generate(self, request: Request) -> Reply:
         key = self._model_key + request_key(request)
-        if not self._refresh and (stored := self._store.get(key, retry=True)):
-            return replace(load(Reply, json.loads(stored)), reused=True)
+        stored, written = self._store.get(key, tag=True, retry=True)
+        if stored and (written or 0.0) >= self._since:
+            reply = load(Reply, json.loads(stored))
+            if reply.snapshot in ("", self._snapshot):
+                return replace(reply, reused=True)
         reply = await self._model.generate(request)
-        self._store.set(key, dump(reply), retry=True)
+        if reply.snapshot not in ("", self._snapshot):
+            self._snapshot = reply.snapshot
+            self._store.set(f"snapshot {self._model_key}", reply.snapshot, retry=True)
+        self._store.set(key, dump(reply), tag=time.time(), retry=True)
         return reply
 
     async def close(self) -> None:
         self._store.close()
         await self._model.close()
+
+
+def forget(model: Model, since: float) -> None:
+    """For every run, since the weights behind its name may have changed."""
+    if response_cache_dir().exists():
+        with _open() as store:
+            store.set(f"since {_name(model)}", since, retry=True)
+
+
+def _name(model: Model) -> str:
+    return digest(redacted(model.identity))
+
+
+def _open() -> diskcache.Cache:
+    folder = make_folder(response_cache_dir(), "set HARNESS_CACHE to a folder you can write to, or add cache=false")
+    return diskcache.Cache(folder, size_limit=SIZE_LIMIT)

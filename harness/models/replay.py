@@ -2,65 +2,112 @@
 
 import difflib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..contracts.model import Ability, Reply, Request
+from ..contracts.model import Ability, Model, Reply, Request
 from ..digests import digest
 from ..errors import ContextOverflowError, InfrastructureError, UsageError
-from ..records.reading import load, read_calls, read_run, read_samples
+from ..records.reading import load, read_calls, read_run, read_samples, solving_run
+from ..records.schema import Call
 from ..records.writing import dump
 from .keys import request_key, without_defaults
 
 
-class ReplayModel:
-    def __init__(self, run: Path) -> None:
-        self._folder = run
-        recorded = read_run(run)
-        if recorded.exported:
-            raise UsageError(f"{run} is an export, which holds no calls; replay the run that it was made from.")
-        self._tries = {sample.try_id for sample in read_samples(run)}
-        self._results: dict[tuple[str, int, str], dict[str, dict[str, Any]]] = {}
-        self.identity = {"back end": "replay", "of": recorded.identity["model"], "tries": digest(sorted(self._tries))}
-        self.abilities: frozenset[Ability] = frozenset(recorded.identity["abilities"])
+class Recording:
+    """The model calls behind a run's samples."""
 
-    async def start(self) -> Mapping[str, str]:
-        if not self._results:
-            for call in read_calls(self._folder):
-                if call.type == "model" and call.try_id in self._tries:
-                    self._results.setdefault((call.id, call.sample, call.key), {})[call.place] = call.result
-        return {"hardware": "replay"}
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
 
-    async def generate(self, request: Request) -> Reply:
+    @cached_property
+    def tries(self) -> set[str]:
+        return {sample.try_id for sample in read_samples(self.folder)}
+
+    def calls(self) -> Iterator[Call]:
+        return (call for call in read_calls(self.folder) if call.type == "model" and call.try_id in self.tries)
+
+    def reply(self, request: Request) -> Reply | None:
         origin = request.origin
         by_place = self._results.get((origin.problem_id, origin.sample, request_key(request)))
         if not by_place:
-            raise InfrastructureError(f"This request was not recorded in {self._folder}:\n{self._difference(request)}")
+            return None
         result = by_place.get(origin.place) or next(iter(by_place.values()))
         if "overflow" in result:
             raise ContextOverflowError(result["overflow"])
         return replace(load(Reply, result), reused=True)
 
-    async def close(self) -> None:
-        self._results.clear()
+    @cached_property
+    def _results(self) -> dict[tuple[str, int, str], dict[str, dict[str, Any]]]:
+        results: dict[tuple[str, int, str], dict[str, dict[str, Any]]] = {}
+        for call in self.calls():
+            results.setdefault((call.id, call.sample, call.key), {})[call.place] = call.result
+        return results
 
-    def _difference(self, request: Request) -> str:
-        origin = request.origin
-        for call in read_calls(self._folder):
-            here = (call.type, call.id, call.sample, call.place) == (
-                "model",
-                origin.problem_id,
-                origin.sample,
-                origin.place,
-            )
-            if here and call.try_id in self._tries:
-                asked = json.loads(dump(without_defaults(request)))
-                return "\n".join(
-                    difflib.unified_diff(_lines(call.request), _lines(asked), "recorded", "asked", lineterm="")
-                )
-        return f"the recording has no call at place {origin.place} of problem {origin.problem_id}."
+
+class NotRecordedError(InfrastructureError):
+    def __init__(self, recording: Recording, request: Request) -> None:
+        self._recording, self._request = recording, request
+
+    def __str__(self) -> str:
+        """Made only when asked for, since it reads the recording again."""
+        origin = self._request.origin
+        difference = f"the recording has no call at place {origin.place} of problem {origin.problem_id}."
+        for call in self._recording.calls():
+            if (call.id, call.sample, call.place) == (origin.problem_id, origin.sample, origin.place):
+                asked = json.loads(dump(without_defaults(self._request)))
+                lines = difflib.unified_diff(_lines(call.request), _lines(asked), "recorded", "asked", lineterm="")
+                difference = "\n".join(lines)
+                break
+        return f"This request was not recorded in {self._recording.folder}:\n{difference}"
+
+
+class ReplayModel:
+    def __init__(self, run: Path) -> None:
+        recorded = read_run(run)
+        if recorded.exported:
+            raise UsageError(f"{run} is an export, which holds no calls; replay the run that it was made from.")
+        self._recording = Recording(solving_run(run))
+        tries = digest(sorted(self._recording.tries))
+        self.identity = {"back end": "replay", "of": recorded.identity["model"], "tries": tries}
+        self.abilities: frozenset[Ability] = frozenset(recorded.identity["abilities"])
+
+    async def start(self) -> Mapping[str, str]:
+        return {"hardware": "replay"}
+
+    async def generate(self, request: Request) -> Reply:
+        if reply := self._recording.reply(request):
+            return reply
+        raise NotRecordedError(self._recording, request)
+
+    async def close(self) -> None:
+        self._recording = Recording(self._recording.folder)
+
+
+class ReusingModel:
+    """Asks `model` only what none of the recordings can answer."""
+
+    def __init__(self, model: Model, recordings: Sequence[Recording]) -> None:
+        self._model, self._recordings = model, recordings
+        self.identity = model.identity
+        self.abilities = model.abilities
+
+    async def start(self) -> Mapping[str, str]:
+        return await self._model.start()
+
+    async def generate(self, request: Request) -> Reply:
+        for recording in self._recordings:
+            with suppress(UsageError):  # damage in another run must not stop this one
+                if reply := recording.reply(request):
+                    return reply
+        return await self._model.generate(request)
+
+    async def close(self) -> None:
+        await self._model.close()
 
 
 def _lines(request: Mapping[str, Any]) -> list[str]:

@@ -5,13 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Literal
 
 import jinja2
 
 from ..contracts.model import Message, Request, plain_text
-from ..digests import digest_path
 from ..errors import ContextOverflowError, UsageError
 
 Chat = Literal["auto"] | bool
@@ -20,12 +18,6 @@ Chat = Literal["auto"] | bool
 THINKING_MARKS = (("<think>", "</think>"), ("[THINK]", "[/THINK]"), ("<seed:think>", "</seed:think>"))
 PREFILL_IGNORED = "prefill ignored: the model thinks first"
 _LITERAL = "\U0010fffd\U0010fffc"  # private-use characters that fence special-token text inside a message
-
-
-def checkpoint_identity(name: str, revision: str | None = None) -> dict[str, str | None]:
-    """A Hub model by its name, and a folder by its content."""
-    folder = Path(name).expanduser()
-    return {"weights": digest_path(folder)} if folder.is_dir() else {"name": name, "revision": revision}
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """Reads a run folder, finished or still being written, one row at a time."""
 
 import json
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeVar
@@ -10,7 +12,8 @@ from typing import Any, BinaryIO, NamedTuple, TypeVar
 from pydantic import TypeAdapter
 
 from ..errors import UsageError
-from .schema import FORMAT, Call, Run, Sample
+from ..redaction import redacted
+from .schema import FORMAT, Call, Identity, Key, Mark, Run, Sample
 
 RUN, SAMPLES, CALLS, PARTS = "run.json", "samples.jsonl", "calls.jsonl", "parts"
 SUPERSEDED, CHECKS = "superseded", "checks"
@@ -28,9 +31,9 @@ class Row(NamedTuple):
 
 def find_runs(root: Path) -> list[Path]:
     """Every run folder under `root`, but for those that `rerun=true` set aside and those that `check` made."""
-    return sorted(
-        file.parent for file in root.rglob(RUN) if file.relative_to(root).parts[0] not in (SUPERSEDED, CHECKS)
-    )
+    folders = (file.parent for file in root.rglob(RUN))
+    # Those lie at <results_dir>/superseded/<time>/<bench>/<method>/<run>, and `root` may hold several results_dirs.
+    return sorted(folder for folder in folders if {SUPERSEDED, CHECKS}.isdisjoint(folder.relative_to(root).parts[:-4]))
 
 
 def read_run(folder: Path) -> Run:
@@ -42,9 +45,33 @@ def read_run(folder: Path) -> Run:
             raise UsageError(
                 f"{folder} has record format {fields['format']}, newer than {FORMAT}; upgrade the harness."
             )
-        return load(Run, fields)
+        run = load(Run, fields)
+        load(Identity, run.identity)
+        return without_secrets(run)
     except (ValueError, KeyError, TypeError) as error:
         raise UsageError(f"{folder / RUN} is damaged; restore it, or start afresh with rerun=true.") from error
+
+
+def without_secrets(run: Run) -> Run:
+    hardware = [sitting.hardware for sitting in run.sittings.values()]
+    config, identity, labels, hardware = redacted([run.config, run.identity, run.labels, hardware])
+    sittings = {
+        name: replace(run.sittings[name], hardware=text) for name, text in zip(run.sittings, hardware, strict=True)
+    }
+    return replace(run, config=config, identity=identity, labels=labels, sittings=sittings)
+
+
+def solving_run(folder: Path) -> Path:
+    """The run that holds the calls behind this one's samples: for an extended test set, its base."""
+    run = read_run(folder)
+    if not run.config.get("bench", {}).get("base"):
+        return folder
+    for file in folder.resolve().parent.parent.parent.glob(f"*/*/*/{RUN}"):
+        with suppress(UsageError):
+            base = read_run(file.parent)
+            if base.identity["bench"] == run.identity["bench"]["base"] and run.sittings.keys() & base.sittings.keys():
+                return file.parent
+    raise UsageError(f"The calls behind {folder} are in its base benchmark's run; keep both in one results_dir.")
 
 
 def read_samples(folder: Path) -> Iterator[Sample]:
@@ -56,9 +83,14 @@ def read_calls(folder: Path) -> Iterator[Call]:
     return (_parsed(row, partial(load, Call)) for row in call_rows(folder))
 
 
-def read_verdicts(folder: Path) -> Iterator[tuple[tuple[str, int], bool | None]]:
-    """Each sample's key and `correct`, without the cost of the rest."""
-    return (_parsed(row, lambda fields: (_key(fields), fields["correct"])) for row in sample_rows(folder))
+def read_marks(folder: Path) -> Iterator[Mark]:
+    """Each sample's place and verdict, without the cost of the rest."""
+
+    def mark(fields: Any) -> Mark:
+        task, sitting = sys.intern(fields["task"]), sys.intern(fields.get("sitting", ""))
+        return Mark(*_key(fields), task, fields["position"], fields["correct"], sitting)
+
+    return (_parsed(row, mark) for row in sample_rows(folder))
 
 
 def sample_rows(folder: Path) -> Iterator[Row]:
@@ -67,7 +99,7 @@ def sample_rows(folder: Path) -> Iterator[Row]:
         if [Path(file.name) for file in files] == [folder / SAMPLES]:
             yield from _rows(files[0])
             return
-        best: dict[tuple[str, int], tuple[bool, float, int, int]] = {}
+        best: dict[Key, tuple[bool, float, int, int]] = {}
         for index, file in enumerate(files):
             for row in _rows(file):
                 key, rank = _parsed(row, _ranked)
@@ -93,11 +125,11 @@ def call_rows(folder: Path) -> Iterator[Row]:
                     yield row
 
 
-def _key(fields: Any) -> tuple[str, int]:
+def _key(fields: Any) -> Key:
     return fields["id"], fields.get("sample", 0)
 
 
-def _ranked(fields: Any) -> tuple[tuple[str, int], tuple[bool, float]]:
+def _ranked(fields: Any) -> tuple[Key, tuple[bool, float]]:
     has_result = fields["correct"] is not None or fields.get("solution") is not None
     return _key(fields), (has_result, fields.get("written", 0.0))
 

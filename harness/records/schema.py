@@ -1,11 +1,14 @@
 """Format 1 of the run records. A field may be added with a default; none may change its meaning."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ..contracts.problems import Solution, Status
 
 FORMAT = 1
+OFFLINE_BACK_ENDS = ("replay", "recorded")  # they answer from files, and ask no model
+
+Key = tuple[str, int]  # a problem's id, and the number of its sample
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Grading:
     grader: str
     data: str
     environment: str
+    code: str = ""  # of the benchmark's source
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,22 @@ class Sample:
     written: float = 0.0  # Unix time
 
     @property
-    def key(self) -> tuple[str, int]:
+    def key(self) -> Key:
+        return self.id, self.sample
+
+
+class Mark(NamedTuple):
+    """As much of a sample as counting needs."""
+
+    id: str
+    sample: int
+    task: str
+    position: int
+    correct: bool | None
+    sitting: str
+
+    @property
+    def key(self) -> Key:
         return self.id, self.sample
 
 
@@ -118,6 +137,8 @@ class Selection:
     limit: int | None = None
     ids: tuple[str, ...] | None = None
     samples: int = 1
+    offered: int | None = field(default=None, compare=False)  # how many samples a file of outputs holds for it
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,12 +161,24 @@ class Summary:
 
     n: int = 0
     correct: int = 0
-    accuracy: float | None = None
+    accuracy: float | None = None  # correct / n
     asked: int = 0
 
-    @classmethod
-    def of(cls, n: int, correct: int, asked: int) -> "Summary":
-        return cls(n, correct, correct / n if n else None, asked)
+
+@dataclass(frozen=True)
+class MethodIdentity:
+    options: dict[str, Any]
+    version: int | str
+    files: str
+
+
+@dataclass(frozen=True)
+class Identity:
+    """The parts of `Run.identity` that readers rely on."""
+
+    bench: Any
+    method: MethodIdentity
+    model: dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,4 +203,24 @@ class Run:
     sittings: dict[str, Sitting] = field(default_factory=dict)
     complete: bool = False
     summary: Summary = Summary()
+    headline: float | None = None  # the latest selection's accuracy, with tasks weighted as in every table
     exported: bool = False  # text is gone, so it can be reported but not resumed or graded again
+    code: str = ""  # of the method's source that gives these solutions
+    since: float = 0.0  # Unix time; no older reply is reused
+    opened: float = 0.0  # Unix time of the latest command
+    rows: int = 0  # in samples.jsonl when that command ended, so that a loss shows
+
+    @property
+    def back_end(self) -> str:
+        return str(self.identity.get("model", {}).get("back end", ""))
+
+    @property
+    def is_offline(self) -> bool:
+        return self.back_end in OFFLINE_BACK_ENDS
+
+    @property
+    def protocol(self) -> str:
+        return str(self.config.get("protocol", "visible"))
+
+    def label(self, part: str) -> str:
+        return self.labels.get(part) or str(getattr(self, part))

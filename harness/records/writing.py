@@ -10,10 +10,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from filelock import FileLock, Timeout
+from filelock import AsyncFileLock, FileLock, Timeout
 
 from ..errors import UsageError
-from .reading import CALLS, PARTS, RUN, SAMPLES, SUPERSEDED, call_rows, read_run, sample_rows
+from .reading import CALLS, PARTS, RUN, SAMPLES, SUPERSEDED, call_rows, read_run, sample_rows, without_secrets
 from .schema import Call, Run, Sample
 
 
@@ -57,6 +57,11 @@ class Writer:
         self._samples.flush()
 
 
+def choosing_among(runs: Path) -> AsyncFileLock:
+    """Held while a job picks or makes its folder in `runs`, so that the shards of one job agree."""
+    return AsyncFileLock(runs / ".locks" / "choice.lock", run_in_executor=False)
+
+
 class RunFolder:
     """<results_dir>/<bench>/<method>/<model>-<hash>, as one of its writers sees it."""
 
@@ -84,12 +89,12 @@ class RunFolder:
             earlier = read_run(self.path) if (self.path / RUN).exists() else None
             if earlier and earlier.exported:
                 raise UsageError(f"{self.path} is an export, which holds no solutions; use the run it was made from.")
-            replace_file(self.path / RUN, [dump(describe(earlier), indent=1)])
+            replace_file(self.path / RUN, [dump(without_secrets(describe(earlier)), indent=1)])
 
     def update(self, change: Callable[[Run], Run]) -> Run:
         with self._lock:
             run = change(read_run(self.path))
-            replace_file(self.path / RUN, [dump(run, indent=1)])
+            replace_file(self.path / RUN, [dump(without_secrets(run), indent=1)])
             return run
 
     @contextmanager
@@ -108,7 +113,7 @@ class RunFolder:
     def compact(self) -> None:
         """Merge the parts into the main files. While another shard still writes, that is left to it."""
         with self._lock:
-            if not (self.path / PARTS).exists() or self._has_other_writers():
+            if not (self.path / PARTS).exists() or self.has_other_writers():
                 return
             for name, rows in ((SAMPLES, sample_rows), (CALLS, call_rows)):
                 if not (self.path / name).exists() or any(p.stat().st_size for p in self.path.glob(f"{PARTS}/*{name}")):
@@ -117,14 +122,14 @@ class RunFolder:
 
     def set_aside(self) -> None:
         with self._lock:
-            if self._has_other_writers():
+            if self.has_other_writers():
                 raise UsageError(f"{self.path} is being written; wait for that command to end, or drop rerun=true.")
             if self.path.exists():
                 results_dir = self.path.parents[2]
                 stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}"
                 shutil.move(self.path, results_dir / SUPERSEDED / stamp / self.path.relative_to(results_dir))
 
-    def _has_other_writers(self) -> bool:
+    def has_other_writers(self) -> bool:
         try:
             for path in set(self._locks.glob("*.claim")) - {Path(self._claim.lock_file)}:
                 with FileLock(path, blocking=False):

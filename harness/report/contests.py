@@ -1,10 +1,11 @@
 """Paired comparisons among the methods that ran on one benchmark with one model and protocol."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 
-from .entries import Entry, grouped
+from .entries import Entry, method_order
+from .names import grouped
 from .statistics import Paired, compare, differences, holm, weighted_only
 
 ALPHA = 0.05
@@ -31,26 +32,38 @@ class Match:
 @dataclass(frozen=True)
 class Contest:
     entries: tuple[Entry, ...]
-    matches: tuple[Match, ...]  # every pair that shares a problem
+    matches: tuple[Match, ...]
 
     @property
-    def best(self) -> Entry | None:
-        """The one with the highest accuracy, if it beats each of the others significantly."""
-        top = max(self.entries, key=lambda entry: entry.accuracy.value)
-        wins = sum(match.winner is top for match in self.matches)
-        return top if 0 < wins == len(self.entries) - 1 else None
+    def best(self) -> Iterator[Entry]:
+        """In each column, the one with the highest accuracy, if it beats each of the others significantly."""
+        for column in grouped(self.entries, lambda entry: entry.bench).values():
+            top = max(column, key=lambda entry: entry.accuracy.value)
+            wins = sum(match.winner is top for match in self.matches if match.entry.bench == match.against.bench)
+            if 0 < wins == len(column) - 1:
+                yield top
 
 
 def hold_contests(entries: Sequence[Entry]) -> list[Contest]:
-    groups = grouped(entries, lambda entry: (entry.bench, entry.model, entry.oracle))
+    groups = grouped(entries, lambda entry: (entry.name.bench, entry.model, entry.oracle))
     return [_contest(group) for group in groups.values()]
 
 
 def _contest(entries: list[Entry]) -> Contest:
     pairs = []
-    for against, entry in combinations(entries, 2):
+    for against, entry in _rivals(entries):
         changes = weighted_only(differences(entry.scores, against.scores), against.weights)
         if len(changes):
             pairs.append((entry, against, compare(changes, against.weights)))
     adjusted = holm([paired.p for _, _, paired in pairs])
     return Contest(tuple(entries), tuple(Match(*pair, p) for pair, p in zip(pairs, adjusted, strict=True)))
+
+
+def _rivals(entries: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
+    """Two methods meet in each column that has them both, or else once, where they share most problems."""
+    methods = grouped(sorted(entries, key=method_order), lambda entry: entry.method)
+    for first, second in combinations(methods.values(), 2):
+        pairs = list(product(first, second))
+        yield from [(a, b) for a, b in pairs if a.bench == b.bench] or [
+            max(pairs, key=lambda pair: len(pair[0].scores.index.intersection(pair[1].scores.index)))
+        ]

@@ -1,17 +1,18 @@
 """Run records as data frames. Samples are streamed and only their numbers kept, so traces never pile up."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ..account import Account, Result
 from ..errors import UsageError
 from ..records.reading import find_runs, read_run, read_samples
-from ..records.schema import Run, Sample
-from ..selection import fair_ids
+from ..records.schema import Key, Mark, Run, Sample
+from .names import name_runs
 
 TAG = "tag."
 TOKENS = ("prompt", "cached", "generated")
@@ -32,6 +33,7 @@ class LoadedRun:
     run: Run
     samples: pd.DataFrame  # one row per sample
     usage: pd.DataFrame  # one row per sample and purpose; an unknown count is NaN
+    results: tuple[Result, ...]
     details: str = ""  # its folder among the page's files
 
     @property
@@ -47,34 +49,33 @@ def load_runs(results_dir: Path | str, *, text: bool = False) -> pd.DataFrame:
     `trace`. Runs that cannot be read are named on stderr and left out.
     """
     root = Path(results_dir)
-    frames = []
+    runs = {}
     for folder in find_runs(root):
         try:
-            loaded = load_run(folder, text=text)
+            runs[folder] = load_run(folder, text=text)
         except UsageError as error:
             say(f"Skipped: {error}")
-            continue
-        run = loaded.run
+    if not runs:
+        raise UsageError(f"There are no readable samples in {root}; give the folder that holds the runs.")
+    frames = []
+    for folder, name in name_runs({folder: loaded.run for folder, loaded in runs.items()}).items():
+        loaded = runs[folder]
         about = {
             "run": folder.relative_to(root).as_posix(),
-            **{part: label(run, part) for part in ("bench", "method", "model")},
+            **{part: getattr(name, part) for part in ("bench", "method", "model")},
             "seed": loaded.seed,
-            "protocol": protocol(run),
-            "budget": run.config.get("budget", {}).get("tokens"),
-            "complete": run.complete,
+            "protocol": loaded.run.protocol,
+            "budget": loaded.run.config.get("budget", {}).get("tokens"),
+            "complete": loaded.run.complete,
         }
         frames.append(loaded.samples.assign(**about)[[*about, *loaded.samples.columns]])
-    if not frames:
-        raise UsageError(f"There are no readable samples in {root}; give the folder that holds the runs.")
     return pd.concat(frames, ignore_index=True)
 
 
 def load_run(folder: Path, each: Callable[[Sample], None] | None = None, *, text: bool = False) -> LoadedRun:
     """`each` sees every whole sample once, in the order of the rows."""
     run = read_run(folder)
-    if not isinstance(run.identity.get("model"), dict):
-        raise UsageError(f"{folder} is damaged, as it names no model; restore it, or start afresh with rerun=true.")
-    rows, usage, verdicts = [], [], []
+    rows, usage, marks = [], [], []
     for sample in read_samples(folder):
         if each:
             each(sample)
@@ -83,13 +84,20 @@ def load_run(folder: Path, each: Callable[[Sample], None] | None = None, *, text
             (sample.id, sample.sample, row.purpose, row.scope, row.calls, row.prompt, row.cached, row.generated)
             for row in sample.usage
         ]
-        verdicts.append(Sample(**{name: getattr(sample, name) for name in _VERDICT}))
+        marks.append(Mark(*(getattr(sample, name) for name in Mark._fields)))
     if not rows:
         raise UsageError(f"{folder} holds no samples; run its command again to resume it.")
     samples = pd.DataFrame(rows).astype(_TYPES)
-    samples["fair"] = samples["id"].isin(fair_ids(run, verdicts)) & samples["correct"].notna()
+    results = tuple(Account(run, marks).results)
+    samples["fair"] = among(samples, {key for result in results for key in result.keys})
     by_purpose = pd.DataFrame(usage, columns=["id", "sample", "purpose", "scope", "calls", *TOKENS])
-    return LoadedRun(folder, run, samples, by_purpose.astype(dict.fromkeys(TOKENS, float)))
+    return LoadedRun(folder, run, samples, by_purpose.astype(dict.fromkeys(TOKENS, float)), results)
+
+
+def among(samples: pd.DataFrame, keys: Collection[Key]) -> "pd.Series[bool]":
+    """A row that a careless merge has repeated counts once."""
+    listed = [key in keys for key in zip(samples["id"].tolist(), samples["sample"].tolist(), strict=True)]
+    return ~samples.duplicated(["id", "sample"], keep="last") & pd.Series(listed, samples.index)
 
 
 _VERDICT = ("id", "sample", "task", "position", "status", "correct")
@@ -135,18 +143,6 @@ def _total(counts: Iterable[float | None]) -> float | None:
             return None
         total += count
     return total
-
-
-def label(run: Run, part: str) -> str:
-    return run.labels.get(part) or str(getattr(run, part))
-
-
-def protocol(run: Run) -> str:
-    return str(run.config.get("protocol", "visible"))
-
-
-def back_end(run: Run) -> str:
-    return str(run.identity.get("model", {}).get("back end", ""))
 
 
 def say(message: str) -> None:

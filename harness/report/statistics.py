@@ -115,11 +115,6 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return [float(p) for p in multipletests(p_values, method="holm")[1]] if p_values else []
 
 
-def pass_at_k(samples: Values, correct: Values, k: int) -> Values:
-    """The unbiased estimate: the chance that k samples drawn without replacement hold a correct one."""
-    return np.asarray(1 - stats.hypergeom.pmf(0, samples, correct, k), dtype=float)
-
-
 def weighted_only(scores: "pd.Series[float]", weights: Mapping[str, float]) -> "pd.Series[float]":
     return scores[scores.index.get_level_values(0).isin([task for task, weight in weights.items() if weight > 0])]
 

@@ -6,12 +6,10 @@ from pathlib import Path
 from ..errors import UsageError
 from ..records.reading import find_runs
 from .entries import group_runs
+from .folder import replacing
 from .loading import LoadedRun, load_run, say
 from .page import DetailWriter, write_page
 from .tables import build_tables, write_tables
-
-PARTS = ("tables", "figures", "page")
-MARKER = ".made-by-harness"
 
 
 def write_report(results_dir: Path) -> Path:
@@ -21,38 +19,22 @@ def write_report(results_dir: Path) -> Path:
     folders = find_runs(results_dir)
     if not folders:
         raise UsageError(f"There are no runs in {results_dir}; make one, or point results_dir= at a folder of runs.")
-    report = results_dir / "report"
-    _clear(report)
-    runs, skipped = [], []
-    for number, folder in enumerate(folders):
-        try:
-            runs.append(_read(folder, report / "page" / str(number)))
-        except UsageError as error:
-            say(f"Skipped: {error}")
-            skipped.append(str(error).replace(str(folder), folder.relative_to(results_dir).as_posix()))
-    if not runs:
-        raise UsageError(f"No run in {results_dir} can be reported, for the reasons above.")
-    entries = group_runs([run for run in runs if run.samples["fair"].any()])
-    tables = build_tables(entries)
-    write_tables(tables, report / "tables")
-    figures = write_figures(entries, report / "figures")
-    write_page(report, runs, entries, tables, figures, skipped)
-    return report
-
-
-def _clear(report: Path) -> None:
-    """Nothing of an earlier report may outlive its runs, and nothing of the user's may be lost."""
-    if not (report / MARKER).exists() and any((report / name).exists() for name in (*PARTS, "index.html")):
-        raise UsageError(f"{report} holds files that `report` did not make; move that folder away.")
-    try:
-        report.mkdir(exist_ok=True)
-        (report / MARKER).touch()
-        (report / "index.html").unlink(missing_ok=True)
-        for part in PARTS:
-            if (report / part).exists():
-                shutil.rmtree(report / part)
-    except OSError as error:
-        raise UsageError(f"Cannot write {report} ({error.strerror}); copy the runs to a writable folder.") from None
+    with replacing(results_dir / "report") as report:
+        runs, skipped = [], []
+        for number, folder in enumerate(folders):
+            try:
+                runs.append(_read(folder, report / "page" / str(number)))
+            except UsageError as error:
+                say(f"Skipped: {error}")
+                skipped.append(str(error).replace(str(folder), folder.relative_to(results_dir).as_posix()))
+        if not runs:
+            raise UsageError(f"No run in {results_dir} can be reported, for the reasons above.")
+        entries = group_runs(runs)
+        tables = build_tables(entries)
+        write_tables(tables, report / "tables")
+        figures = write_figures(entries, report / "figures")
+        write_page(report, results_dir, runs, entries, tables, figures, skipped)
+    return results_dir / "report"
 
 
 def _read(folder: Path, details: Path) -> LoadedRun:
@@ -62,6 +44,6 @@ def _read(folder: Path, details: Path) -> LoadedRun:
     except UsageError:
         shutil.rmtree(details)
         raise
-    if not run.samples["fair"].any():
+    if not run.results:
         say(f"Not in the tables: {folder} has finished no stretch of its seeded order; resume it, or use limit=.")
     return writer.finish(run)

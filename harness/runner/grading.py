@@ -16,11 +16,12 @@ class Grader:
     benchmark: Benchmark
     catalog: Catalog
     sandbox: RunningSandbox
+    code: str
 
     @cached_property
     def stamp(self) -> Grading:
         environment = "none" if self.catalog.kind == "question" else self.sandbox.digest
-        return Grading(self.benchmark.grader_version, self.catalog.digest, environment)
+        return Grading(self.benchmark.grader_version, self.catalog.digest, environment, self.code)
 
     async def verdict(self, problem: Problem, solution: Solution) -> Verdict:
         if solution.failure:

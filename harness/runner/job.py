@@ -16,9 +16,14 @@ from ..contracts.sandbox import Launcher
 from ..digests import digest, digest_path
 from ..errors import UsageError
 from ..models.recorded import REFERENCE, RecordedModel
-from ..records.schema import Selection
+from ..records.schema import OFFLINE_BACK_ENDS, Selection
+from ..redaction import REDACTED, redacted, remember, secrets_in
 from ..selection import Pick, SeededOrder
+from ..solving import solve
 from .settings import Settings, settings_part
+from .source import source_digest, targets_in
+
+MISSING = "missing from the outputs"
 
 KIND_NAMES = {"question": "questions", "function": "functions", "stdio": "whole programs", "snippet": "snippets"}
 ABILITY_NAMES = {
@@ -41,6 +46,8 @@ class Job:
     model: Model
     launcher: Launcher
     base: "Job | None"  # whose programs an extended test set grades
+    code: str  # digests of the source of the method, and of the benchmark
+    grading_code: str
 
     @cached_property
     def order(self) -> SeededOrder:
@@ -48,17 +55,26 @@ class Job:
 
     @cached_property
     def selection(self) -> Selection:
+        if not isinstance(self.model, RecordedModel):
+            return self._asked
+        ids = self._asked.ids or [id_ for task in self._asked.tasks for id_ in self.catalog.tasks[task]]
+        missing = sum(problem_id not in self.model.replies for problem_id in ids)
+        notes = (f"{missing} of {len(ids)} problems are {MISSING}",) if missing else ()
+        return replace(self._asked, offered=sum(len(self.samples_of(pick.id)) for pick in self.picks), notes=notes)
+
+    @cached_property
+    def _asked(self) -> Selection:
         named = self.config["bench"].get("tasks")
-        tasks = [named] if isinstance(named, str) else named or self.catalog.default_tasks or self.catalog.tasks
+        tasks = [named] if isinstance(named, str | int) else named or self.catalog.default_tasks or self.catalog.tasks
         return Selection(tuple(map(str, tasks)), self.settings.limit, self.settings.ids, self.settings.samples)
 
     @cached_property
     def picks(self) -> list[Pick]:
         """The problems asked for, in the seeded order."""
         if not isinstance(self.model, RecordedModel):
-            return self.order.select(self.selection)
-        offered = self.order.select(replace(self.selection, limit=None))
-        return [pick for pick in offered if pick.id in self.model.replies][: self.selection.limit]
+            return self.order.select(self._asked)
+        offered = self.order.select(replace(self._asked, limit=None))
+        return [pick for pick in offered if pick.id in self.model.replies][: self._asked.limit]
 
     def samples_of(self, problem_id: str) -> range:
         return range(
@@ -87,10 +103,11 @@ class Job:
             "budget": self.settings.budget.tokens,
             "protocol": self.settings.protocol,
         }
-        return dict(json.loads(json.dumps(identity)))
+        return dict(redacted(json.loads(json.dumps(identity))))
 
     @cached_property
     def path(self) -> Path:
+        """Of the first run of this configuration. Those by other code or weights lie beside it."""
         bench, method, model = (_file_name(self.settings.names[group]) for group in ("bench", "method", "model"))
         return self.settings.results_dir.expanduser() / bench / method / f"{model}-{digest(self.identity)[:10]}"
 
@@ -102,7 +119,11 @@ class Job:
         changes = {
             "bench": settings.changes["bench"],
             "method": settings.changes["method"] | budget,
-            "model": {key: value for key, value in settings.changes["model"].items() if key in self.model.identity},
+            "model": {
+                key: value
+                for key, value in settings.changes["model"].items()
+                if key.split(".")[0] in self.model.identity
+            },
         }
         labels = {
             group: " ".join([settings.names[group], *(f"{key}={value}" for key, value in options.items())])
@@ -112,15 +133,15 @@ class Job:
         return labels
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        notes = list(self.catalog.notes)
-        if self.settings.protocol == "oracle":
-            notes.append("oracle: attempts were drawn until one passed the scoring tests")
-        if isinstance(self.model, RecordedModel):
-            asked = [problem_id for task in self.selection.tasks for problem_id in self.catalog.tasks[task]]
-            if missing := sum(problem_id not in self.model.replies for problem_id in asked):
-                notes.append(f"{missing} of {len(asked)} problems are missing from the outputs")
-        return tuple(notes)
+    def is_offline(self) -> bool:
+        """Its replies come from files, where the same request may stand for different problems."""
+        return self.model.identity.get("back end") in OFFLINE_BACK_ENDS
+
+    @property
+    def may_be_greedy(self) -> bool:
+        """Only its calls can tell whether the method samples."""
+        declares = hasattr(self.method, "to_sample") or any("temperature" in name for name in dir(self.method))
+        return not declares and not self.is_offline
 
     @property
     def needs_sandbox(self) -> bool:
@@ -128,17 +149,28 @@ class Job:
 
 
 def plan(config: dict[str, Any]) -> Job:
+    for option, _ in (secret for secret in secrets_in(config) if secret[1] == REDACTED):
+        raise UsageError(f"Option {option} is a secret, which no record or message keeps; add +{option}=VALUE.")
+    remember(config)
     settings: Settings = construct(Settings, settings_part(config))
     method: Method = build(config["method"], "method")
     launcher: Launcher = build(config["sandbox"], "sandbox")
     base = plan(_base_config(config)) if config["bench"].get("base") else None
     benchmark, catalog = load_benchmark(config["bench"])
     model = base.model if base else _model(config, settings, benchmark, catalog)
-    job = Job(config, settings, benchmark, catalog, method, model, launcher, base)
+    code = source_digest([*targets_in(_options(config["method"], method)), solve.__module__])
+    job = Job(config, settings, benchmark, catalog, method, model, launcher, base, code, grading_code(config["bench"]))
     _require_suited(job)
+    if settings.ids and (named := config["bench"].get("tasks")):
+        for pick in (pick for pick in job.picks if pick.task not in job.selection.tasks):
+            raise UsageError(f"Problem {pick.id} is not in bench.tasks={named}; drop one of the two options.")
     if not job.picks:
         raise UsageError("No problem is both asked for and in the outputs; check bench.tasks, ids and the file's ids.")
     return job
+
+
+def grading_code(bench: Mapping[str, Any]) -> str:
+    return source_digest([bench["_target_"]])
 
 
 def load_benchmark(config: Mapping[str, Any]) -> tuple[Benchmark, Catalog]:
@@ -178,6 +210,21 @@ def _require_suited(job: Job) -> None:
         raise UnsuitedError(
             f"{method} needs a model that can {' and '.join(ABILITY_NAMES[name] for name in lacking)}, which {model} "
             "cannot; use a local model, vLLM or a completions server."
+        )
+
+
+def require_sampling(job: Job) -> None:
+    """Greedy samples are one sample several times over, and their pass@k would be pass@1."""
+    if job.settings.samples == 1:
+        return
+    method = job.method
+    fix = getattr(method, "to_sample", "method.temperature=0.8" * (getattr(method, "temperature", None) == 0))
+    if job.model.identity.get("extra", {}).get("temperature") == 0:
+        fix = "model.extra.temperature=0.8"
+    if fix:
+        raise UsageError(
+            f"{job.labels['method']} is greedy, so its {job.settings.samples} samples would all be the same; "
+            f"set {fix}, or leave out samples."
         )
 
 

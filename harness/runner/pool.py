@@ -13,9 +13,10 @@ FAULTS_IN_A_ROW = 32  # by then the server or sandbox is down, and the rest can 
 
 
 class Pool:
-    def __init__(self, store: Callable[[Sample], None], concurrency: int) -> None:
+    def __init__(self, store: Callable[[Sample], None], concurrency: int, most_faults: float = FAULTS_IN_A_ROW) -> None:
         self._store = store
         self._concurrency = concurrency
+        self._most_faults = most_faults
         self.finished = 0
 
     async def run(self, label: str, work: Iterable[Work], count: int, earlier: Iterable[bool] = ()) -> None:
@@ -26,7 +27,7 @@ class Pool:
 
         async def keep_working() -> None:
             nonlocal graded, correct, faults
-            while faults < FAULTS_IN_A_ROW and (make := next(waiting, None)):
+            while faults < self._most_faults and (make := next(waiting, None)):
                 sample = await make()
                 self._store(sample)
                 faults = faults + 1 if sample.correct is None else 0

@@ -2,11 +2,13 @@
 
 import platform
 import subprocess
+import time
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 from shutil import which
 
+from ..contracts.problems import Catalog
 from ..records.schema import Grading, Run
 from .job import Job
 
@@ -56,7 +58,16 @@ def describe(job: Job, grading: Grading, earlier: Run | None) -> Run:
         tasks={task: len(ids) for task, ids in job.order.tasks.items()},
         default_tasks=job.catalog.default_tasks,
         averages={name: dict(weights) for name, weights in job.catalog.averages.items()},
-        notes=job.notes,
+        notes=run_notes(job.catalog, job.settings.protocol),
         selections=(*selections, job.selection),
         sittings=earlier.sittings if earlier else {},
+        code=job.code,
+        since=earlier.since if earlier else 0.0,
+        opened=time.time(),
+        rows=earlier.rows if earlier else 0,
     )
+
+
+def run_notes(catalog: Catalog, protocol: str) -> tuple[str, ...]:
+    oracle = ["oracle: attempts were drawn until one passed the scoring tests"] if protocol == "oracle" else []
+    return (*catalog.notes, *oracle)

@@ -7,60 +7,46 @@ from typing import Any
 
 from ..building import build
 from ..errors import UsageError
+from ..paths import make_folder
 from ..records.reading import read_run, read_samples
 from ..records.writing import RunFolder
-from ..selection import SeededOrder
-from ..tally import Key
 from .grading import Grader
-from .job import load_benchmark
+from .job import MISSING, grading_code, load_benchmark
 from .pool import Pool
+from .provenance import run_notes
 from .resources import NoSandbox, Resources
 from .running import claimed, summarise
 from .sampling import problem_digest
 
 
-def on_this_machine(stored: dict[str, Any], current: dict[str, Any]) -> dict[str, Any]:
-    """A stored configuration with today's data folder and sandbox: a file never gets to choose `unconfined`."""
-
-    def relocated(bench: dict[str, Any]) -> dict[str, Any]:
-        changes = {"data_dir": current["data_dir"]} if "data_dir" in bench else {}
-        return bench | changes | ({"base": relocated(bench["base"])} if bench.get("base") else {})
-
-    local = {key: current[key] for key in ("sandbox", "data_dir", "results_dir")}
-    return stored | local | {"bench": relocated(stored["bench"]), "rerun": False, "shard": None}
-
-
-async def regrade(path: Path, current: dict[str, Any], resources: Resources) -> set[Key]:
-    """Returns the keys of the latest selection."""
+async def regrade(path: Path, config: dict[str, Any], resources: Resources) -> None:
     run = read_run(path)
-    config = on_this_machine(run.config, current)
     benchmark, catalog = load_benchmark(config["bench"])
+    other_problems = UsageError(f"{path} was run on other problems than this data holds; use the same data.")
     if {task: len(ids) for task, ids in catalog.tasks.items()} != run.tasks:
-        raise UsageError(f"{path} was run on other problems than this data holds; point data_dir at the same data.")
-    stored = set()
-    for sample in read_samples(path):
-        if sample.solution and sample.problem_digest != problem_digest(benchmark.problem(sample.id)):
+        raise other_problems
+    known = {problem_id for ids in catalog.tasks.values() for problem_id in ids}
+    stored = 0
+    for sample in (sample for sample in read_samples(path) if sample.solution):
+        if sample.id not in known:
+            raise other_problems
+        if sample.problem_digest != problem_digest(benchmark.problem(sample.id)):
             raise UsageError(f"Problem {sample.id} has changed since {path} solved it; run the method again instead.")
-        stored |= {sample.key} if sample.solution else set()
+        stored += 1
     sandbox = (
         NoSandbox()
         if catalog.kind == "question"
         else await resources.sandbox(config["sandbox"], build(config["sandbox"], "sandbox"), benchmark.environment)
     )
-    grader = Grader(benchmark, catalog, sandbox)
-    selection = run.selections[-1]
-    picks = SeededOrder(catalog.tasks, config["seed"]).select(selection)
-    asked = {(pick.id, index) for pick in picks for index in range(selection.samples)}
-    if config.get("outputs"):
-        asked = {sample.key for sample in read_samples(path)}
-    folder = RunFolder(path, "0-of-1")
+    grader = Grader(benchmark, catalog, sandbox, grading_code(config["bench"]))
+    notes = (*run_notes(catalog, run.protocol), *(note for note in run.notes if note.endswith(MISSING)))
+    folder = RunFolder(make_folder(path, "copy the run to a folder you can write to"), "0-of-1")
     async with claimed(folder):
-        folder.begin(lambda _: replace(run, grading=grader.stamp, complete=False))
+        folder.begin(lambda now: replace(now or run, grading=grader.stamp, notes=notes, complete=False))
         try:
             with folder.writer() as writer:
                 samples = (sample for sample in read_samples(path) if sample.solution)
                 work = (partial(grader.regraded, benchmark.problem(sample.id), sample) for sample in samples)
-                await Pool(writer.add_sample, current["concurrency"]).run("grading", work, len(stored))
+                await Pool(writer.add_sample, config["concurrency"]).run("grading", work, stored)
         finally:
-            summarise(folder, asked)
-    return asked
+            summarise(folder)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ..contracts.model import Model
 from ..contracts.problems import Problem, Solution, Verdict
 from ..digests import digest
-from ..errors import InfrastructureError
+from ..errors import InfrastructureError, UsageError
 from ..records.schema import AttemptRow, Sample
 from ..records.writing import Writer
 from ..selection import Pick
@@ -67,10 +67,15 @@ class Sampler:
             )
         except InfrastructureError as error:
             return replace(row, reason=str(error), written=time.time())
-        return await self.grader.graded(problem, _with_solution(row, solved), verdicts)
+        if index and solved.ledger.usage and not solved.ledger.has_sampled and self.job.may_be_greedy:
+            raise UsageError(
+                f"{self.job.labels['method']} made only greedy calls, so its samples would all be the same; "
+                "give it a `temperature` option and set method.temperature=0.8, or leave out samples."
+            )
+        return await self.grader.graded(problem, with_solution(row, solved), verdicts)
 
 
-def _with_solution(row: Sample, solved: Solved) -> Sample:
+def with_solution(row: Sample, solved: Solved) -> Sample:
     best, ledger = solved.best, solved.ledger
     attempts = (
         AttemptRow(

@@ -3,9 +3,9 @@
 import re
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from harness import Ability, Attempt, Context, Kind, Problem, Solution
 
@@ -41,6 +41,8 @@ class ChainOfCode:
     retries: NonNegativeInt = 2
     max_simulated_steps: NonNegativeInt = 200
     seconds: PositiveFloat = 5.0
+    temperature: NonNegativeFloat = 0.0
+    top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
 
     version = 1
     kinds = frozenset[Kind]({"question"})
@@ -49,7 +51,8 @@ class ChainOfCode:
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         prompter = self._prompter(problem, context)
-        reply = await context.generate(prompter.program(self.max_tokens))
+        request = replace(prompter.program(self.max_tokens), temperature=self.temperature, top_p=self.top_p)
+        reply = await context.generate(request)
         program = find_program(reply, _ASSIGNS_ANSWER)
         if reply.reasoning or not reply.text.startswith(FENCE):
             prompter = replace(prompter, can_prefill=False)

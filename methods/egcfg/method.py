@@ -24,6 +24,11 @@ class EgCfg(Options):
     needs: ClassVar[frozenset[Ability]] = frozenset({"prefill", "guidance"})
     files: ClassVar[Sequence[Path]] = (PROMPTS.path, EXAMPLES_PATH, coding.PROMPTS.path)
 
+    @property
+    def to_sample(self) -> str:
+        is_greedy = self.unguided == "greedy" and not any(setting.gamma for setting in self.settings())
+        return "method.unguided=sampled" if is_greedy else ""
+
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         if not problem.visible_tests:
             search = _Search(problem, replace(self, unguided="greedy"))

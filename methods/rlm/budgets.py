@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from harness import Model, Prompts
 
@@ -26,3 +27,5 @@ class Budgets:
     input_preview: NonNegativeInt = 500
     longest_output: PositiveInt = 1000
     output_preview: PositiveInt = 800
+    temperature: NonNegativeFloat = 0.0
+    top_p: Annotated[float, Field(gt=0, le=1)] = 1.0

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -95,7 +95,10 @@ class Loop:
     async def _turn(self, context: Context, messages: list[Message]) -> Reply:
         max_tokens = self.budgets.child_max_tokens if self.level else self.budgets.max_tokens
         purpose: Purpose = "sub-query" if self.level else "generate"
-        reply = await context.generate(Request(tuple(messages), max_tokens, purpose, plain_stop=(f"\n{FENCE}\n",)))
+        request = Request(tuple(messages), max_tokens, purpose, plain_stop=(f"\n{FENCE}\n",))
+        if not self.level:
+            request = replace(request, temperature=self.budgets.temperature, top_p=self.budgets.top_p)
+        reply = await context.generate(request)
         messages.append(Message("assistant", reply.text + (f"\n{FENCE}" if reply.finish == "stop" else "")))
         self.rounds.append({"reply": reply.text, "code": "", "output": "", "error": "", "sub_calls": []})
         return reply

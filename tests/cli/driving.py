@@ -1,6 +1,9 @@
 """Runs the command line against a mock server, in this process or in one of its own."""
 
+import csv
+import io
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -10,6 +13,10 @@ from pathlib import Path
 
 from harness.cli.main import main
 from harness.records.reading import find_runs, read_run, read_samples
+from harness.report.entries import group_runs
+from harness.report.loading import load_run
+from harness.report.tables import build_tables
+from harness.report.tables.formats import file_names, to_csv
 from tests.models.mock_server import MockServer, prompt_of
 
 ROOT = Path(__file__).parents[2]
@@ -31,7 +38,7 @@ class Harness:
     def options(self, *arguments):
         given = {argument.partition("=")[0] for argument in arguments}
         defaults = [f"results_dir={self.results}"]
-        if "model" not in given and arguments[0] not in ("score", "report", "check", "export"):
+        if "model" not in given and arguments[0] not in ("score", "report", "check", "export", "doctor"):
             defaults += ["model=server", f"model.url={self.server.url}", "model.name=mock", "model.retries=0"]
         return [*arguments, *(option for option in defaults if option.partition("=")[0] not in given)]
 
@@ -75,3 +82,23 @@ class Harness:
 def write_rows(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
+
+
+def table(harness, name):
+    """A table of the report, as rows of its CSV file."""
+    tables = build_tables(group_runs([load_run(folder) for folder in find_runs(harness.results)]))
+    found = [each for each, file in zip(tables, file_names(tables), strict=True) if file == name]
+    return list(csv.DictReader(io.StringIO(to_csv(found[0])))) if found else []
+
+
+def reported(harness):
+    """Each row's accuracy in percent and its number of problems, by benchmark, model and method."""
+    return {
+        (row["Benchmark"], row["Model"], row["Method"]): (round(float(row["Accuracy"]), 1), int(row["Problems"]))
+        for row in table(harness, "counts-and-seeds")
+    }
+
+
+def headline(printed):
+    ((percent, problems),) = re.findall(r"^Headline: ([\d.]+)% on (\d+) problem", printed, re.MULTILINE)
+    return float(percent), int(problems)

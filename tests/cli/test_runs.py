@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
+from harness.account import Account
 from harness.benchmarks.fresh import Fresh
 from harness.records.reading import find_runs, read_calls, read_run, read_samples
-from harness.selection import fair_ids
 from tests.cli.driving import sorts_words
 from tests.models.mock_server import BROKEN, prompt_of
 
@@ -42,7 +42,7 @@ def test_problems_picked_by_id_do_not_join_the_fair_sample(harness):
     harness(*SORTING, "ids=[word_sorting/7,word_sorting/8]")
     assert harness.run.summary.n == 2
     assert len(harness.samples) == 6
-    assert fair_ids(harness.run, harness.samples) == drawn
+    assert [{mark.id for mark in result.marks} for result in Account.read(harness.folder).results] == [drawn]
 
 
 @pytest.mark.parametrize(

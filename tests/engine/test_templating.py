@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import ContextOverflowError, Guidance, Message, Request, TokenChange, Usage, UsageError
-from harness.models.templating import PREFILL_IGNORED, Template, checkpoint_identity
+from harness.models.checkpoints import checkpoint_identity
+from harness.models.templating import PREFILL_IGNORED, Template
 from harness.models.transcript import Transcript
 from tests.engine import tiny
 from tests.engine.tiny import CHAT, TEMPLATE, ask

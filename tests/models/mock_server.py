@@ -88,6 +88,8 @@ class MockServer:
             replies = list(script)
             self.script = lambda _: replies.pop(0)
         self.latency, self.fault_rate, self.name, self.owner, self.key = latency, fault_rate, name, owner, key
+        self.listed: Body = {}  # more fields of its entry in the list of models
+        self.said: Body = {}  # and of each reply
         self.requests: list[Body] = []
         self.faults = self.in_flight = self.most_in_flight = 0
         self._random = random.Random(seed)
@@ -108,7 +110,7 @@ class MockServer:
         if self.key is not None and authorization != f"Bearer {self.key}":
             return refusal(401, f"Incorrect API key provided: {authorization.removeprefix('Bearer ')}.")
         if path == "/v1/models":
-            return Raw(200, {"object": "list", "data": [{"id": self.name, "owned_by": self.owner}]})
+            return Raw(200, {"object": "list", "data": [{"id": self.name, "owned_by": self.owner, **self.listed}]})
         if path not in ("/v1/chat/completions", "/v1/completions"):
             return refusal(404, "Not found.")
         if body["model"] != self.name:
@@ -126,7 +128,7 @@ class MockServer:
             self.in_flight -= 1
         if isinstance(scripted, Raw):
             return scripted
-        return Raw(200, completion(body, scripted) if isinstance(scripted, str) else scripted)
+        return Raw(200, completion(body, scripted) | self.said if isinstance(scripted, str) else scripted)
 
 
 class _Listener(ThreadingHTTPServer):

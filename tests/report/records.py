@@ -53,8 +53,8 @@ def write_run(
     config = {"protocol": "visible", "budget": {"tokens": None}} | (config or {})
     identity = {
         "bench": bench,
-        "method": [method, fields.pop("version", 1)],
-        "model": {"back end": back_end, "name": model},
+        "method": {"options": {"_target_": method}, "version": fields.pop("version", 1), "files": ""},
+        "model": {"back end": back_end, "name": model} | fields.pop("model_options", {}),
         "seed": seed,
         "budget": config["budget"],
         "protocol": config["protocol"],

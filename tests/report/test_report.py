@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 
@@ -45,21 +46,54 @@ def test_a_run_of_picked_problems_can_be_browsed_though_no_table_counts_it(tmp_p
     assert "t/5" in (report / "page" / "0" / "index.js").read_text()
 
 
-def test_a_new_report_drops_the_files_of_the_last_and_keeps_the_users(tmp_path):
+@pytest.mark.parametrize("listed", [True, False], ids=["listed", "with an empty listing"])
+def test_a_new_report_drops_the_files_of_the_last_and_keeps_the_users(tmp_path, listed):
     write_run(tmp_path, verdicts("t", "10"))
+    gone = write_run(tmp_path, verdicts("t", "10"), "direct", "other")
+    write_run(tmp_path, verdicts("t", "11"), "direct")
     report = write_report(tmp_path)
-    (report / "tables" / "old.md").touch()
-    (report / "draft.tex").touch()
+    own = [report / name for name in ("draft.tex", "tables/mine.tex", "figures/mine.pdf", "figures/old/a.png")]
+    for path in own:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    if not listed:
+        (report / ".made-by-harness").write_text("")
+    assert list(report.glob("figures/*other*"))
+    shutil.rmtree(gone)
     write_report(tmp_path)
-    assert not (report / "tables" / "old.md").exists()
-    assert (report / "draft.tex").exists()
+    assert not list(report.glob("figures/*other*"))
+    assert sorted(path.name for path in report.glob("page/*/")) == ["0", "1"]
+    assert [path.read_text() for path in own] == ["mine"] * 4
 
 
-def test_a_report_folder_of_the_users_own_is_left_alone(tmp_path):
+def test_a_file_of_the_users_is_never_written_over(tmp_path):
     write_run(tmp_path, verdicts("t", "10"))
-    (tmp_path / "report" / "figures").mkdir(parents=True)
+    own = tmp_path / "report" / "tables" / "accuracy.tex"
+    own.parent.mkdir(parents=True)
+    own.write_text("mine")
     with pytest.raises(UsageError, match="did not make"):
         write_report(tmp_path)
+    assert [path for path in (tmp_path / "report").rglob("*") if path.is_file()] == [own]
+    assert own.read_text() == "mine"
+
+
+def test_a_listing_from_someone_else_deletes_nothing_outside_the_report(tmp_path):
+    run = write_run(tmp_path, verdicts("t", "10"))
+    (tmp_path / "report" / "tables").mkdir(parents=True)
+    (tmp_path / "report" / "tables" / "link").symlink_to(run)
+    names = [run / "run.json", f"../{run.relative_to(tmp_path)}/run.json", "tables/link/run.json"]
+    (tmp_path / "report" / ".made-by-harness").write_text("\n".join(map(str, names)))
+    write_report(tmp_path)
+    assert (run / "run.json").exists()
+
+
+def test_a_report_that_fails_leaves_the_last_one(tmp_path):
+    run = write_run(tmp_path, verdicts("t", "10"))
+    report = write_report(tmp_path)
+    (run / "run.json").write_text("{")
+    with pytest.raises(UsageError):
+        write_report(tmp_path)
+    assert (report / "tables" / "accuracy.csv").exists()
 
 
 def test_load_runs_gives_a_row_per_sample_with_unknowns_missing(tmp_path):

@@ -83,7 +83,7 @@ def test_runs_that_differ_only_in_seed_are_one_row_with_their_spread(tmp_path, t
 def test_runs_of_one_name_that_differ_otherwise_are_never_merged(tmp_path, tables):
     write_run(tmp_path, verdicts("t", "00", written=1), version=1)
     write_run(tmp_path, verdicts("t", "11", written=2), version=2, grading=replace(GRADING, grader="2"))
-    assert tables("accuracy.csv")[["Method", "sums"]].values.tolist() == [["cot #1", 100], ["cot #2", 0]]
+    assert tables("accuracy.csv")[["Method", "sums"]].values.tolist() == [["cot version=1", 0], ["cot version=2", 100]]
     assert "differ in grader or data" in tables("accuracy.md")
 
 

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import huggingface_hub
 import safetensors
 import torch
 import transformers
@@ -13,6 +12,7 @@ from huggingface_hub.utils.tqdm import enable_progress_bars
 from torch import Tensor
 
 from ...errors import UsageError
+from ..checkpoints import loaded_revision
 from ..templating import Template
 from . import hardware
 from .engine import Engine, Pace
@@ -37,9 +37,7 @@ def load(options: Options) -> tuple[Service, dict[str, str]]:
     end_ids = [ends] if isinstance(ends, int) else ends or []
     template = Template(tokenizer, context, chat=options.chat, thinking=options.thinking, end_ids=end_ids)
     facts = {"hardware": hardware.describe(device), "dtype": str(dtype).removeprefix("torch.")}
-    if not Path(options.name).expanduser().is_dir():
-        snapshot = huggingface_hub.try_to_load_from_cache(options.name, "config.json", revision=options.revision)
-        facts["revision"] = Path(snapshot).parent.name if isinstance(snapshot, str) else "unknown"
+    facts |= loaded_revision(options.name, options.revision)
     engine, facts["engine"] = assemble(model, context, options)
     return Service(engine, template), facts
 

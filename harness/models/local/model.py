@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from ...contracts.model import Ability, Reply, Request
+from ..checkpoints import checkpoint_identity, current_revision
 from ..hosting import HostedModel
-from ..templating import checkpoint_identity
 from .options import Options
 
 ABILITIES: frozenset[Ability] = frozenset({"prefill", "guidance"})
@@ -24,6 +24,9 @@ class LocalModel(Options):
     @property
     def abilities(self) -> frozenset[Ability]:
         return ABILITIES
+
+    async def peek(self) -> Mapping[str, str]:
+        return current_revision(self.name, self.revision)
 
     async def start(self) -> Mapping[str, str]:
         return await self._hosted.start()

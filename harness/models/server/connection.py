@@ -1,9 +1,12 @@
 """HTTP through the `openai` SDK, and what each failure means for a run."""
 
 import asyncio
+import json
 import os
 import re
+import time
 from collections.abc import Mapping
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 import httpx2
@@ -11,6 +14,7 @@ import openai
 from pydantic import ValidationError
 
 from ...errors import ContextOverflowError, InfrastructureError, UsageError
+from ...redaction import scrubbed, without_keys
 from .wire import NEUTRAL_EXTENSIONS, Answer, Completion, Counts, ListedModel, Listing
 
 _DISPENSABLE = (
@@ -19,6 +23,9 @@ _DISPENSABLE = (
 )
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|max(imum)?[ _]model[ _]len|(prompt|input) is too long", re.I)
 _LONGEST_COMPLAINT = 300
+# Where `created` is the time of the request, it says nothing about the weights.
+_LIST_THE_CLOCK = ("vllm", "llamacpp", "sglang")
+_CLOCK_SECONDS = 5
 
 
 class _RefusedError(Exception):
@@ -45,26 +52,30 @@ class Connection:
 
     async def describe(self) -> dict[str, str]:
         """Facts for the record. Most servers refuse a wrong name when asked, but llama.cpp answers to any."""
-        listed = await self._models()
+        listed, now = await self._models()
         for model in listed:
             if self._name in (model.id, *model.aliases):
-                return {"served by": model.owned_by} if model.owned_by else {}
+                is_clock = model.owned_by in _LIST_THE_CLOCK or not isinstance(model.created, int | float)
+                created = None if is_clock or abs(model.created - now) < _CLOCK_SECONDS else model.created
+                facts = {"served by": model.owned_by, "root": model.root, "size": model.size, "created": created}
+                return {name: _shown(value) for name, value in facts.items() if value}
         if any(model.owned_by == "llamacpp" for model in listed):
             names = ", ".join(repr(model.id) for model in listed)
             raise UsageError(f"The server at {self._url} has no model {self._name!r}; set model.name to {names}.")
         return {}
 
-    async def _models(self) -> list[ListedModel]:
-        """Empty where the server does not say."""
+    async def _models(self) -> tuple[list[ListedModel], float]:
+        """With the server's time. Empty where the server does not say."""
         try:
             response = await self._client.get("/models", cast_to=httpx2.Response, options={"max_retries": 1})
-            return Listing.model_validate_json(response.content).data
+            date = parsedate_tz(response.headers.get("date"))
+            return Listing.model_validate(_json(response)).data, mktime_tz(date) if date else time.time()
         except openai.APIConnectionError as error:
             if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
                 raise self._failure(error) from None
         except (openai.APIStatusError, ValidationError):
             pass  # A key may be good for generating and not for listing, so only a request can tell.
-        return []
+        return [], 0.0
 
     async def complete(self, path: str, body: Mapping[str, Any]) -> Answer:
         """Leaves out a dispensable field that the server refuses by name, and remembers it if that helped."""
@@ -87,7 +98,7 @@ class Connection:
     async def _post(self, path: str, body: Mapping[str, Any]) -> Answer:
         try:
             response = await self._client.post(path, body={"model": self._name, **body}, cast_to=httpx2.Response)
-            completion = Completion.model_validate_json(response.content)
+            completion = Completion.model_validate(_json(response))
         except openai.APIError as error:
             raise self._failure(error) from None  # the SDK's error holds the key
         except ValidationError as error:
@@ -96,7 +107,9 @@ class Connection:
             raise InfrastructureError(
                 f"The server at {self._url} sent something other than a completion ({place}: {why['msg']})."
             ) from None
-        return Answer(completion.choices[0], completion.usage or Counts(), response.elapsed.total_seconds(), body)
+        served = _shown(completion.model), _shown(completion.system_fingerprint).replace(" ", "_")
+        seconds = response.elapsed.total_seconds()
+        return Answer(completion.choices[0], completion.usage or Counts(), seconds, body, *served)
 
     def _culprit(self, complaint: str, sent: Mapping[str, Any]) -> str:
         for name in _DISPENSABLE:
@@ -136,5 +149,17 @@ class Connection:
         if self._key:
             edge = r"\b" if self._key.isalnum() and len(self._key) < 8 else ""  # a placeholder such as "x"
             text = re.sub(edge + re.escape(self._key) + edge, "[key]", text)
-        words = " ".join(text[:_LONGEST_COMPLAINT].split())
-        return "".join(filter(str.isprintable, words)).rstrip(".")
+        return _shown(scrubbed(text)).rstrip(".")
+
+
+def _json(response: httpx2.Response) -> Any:
+    """Pydantic's own parser refuses half a surrogate pair. What is no JSON at all is left for it to refuse."""
+    text = without_keys(response.content.decode(errors="replace"))
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _shown(said: object) -> str:
+    return "".join(filter(str.isprintable, " ".join(str(said or "")[:_LONGEST_COMPLAINT].split())))

@@ -4,14 +4,18 @@ import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from ...contracts.model import Ability, Reply, Request, Usage
-from ...errors import ContextOverflowError, UsageError
-from ..templating import Chat, Template, checkpoint_identity
+from ...digests import digest
+from ...errors import ContextOverflowError, InfrastructureError, UsageError
+from ...records.weights import weight_facts
+from ..checkpoints import checkpoint_identity
+from ..templating import Chat, Template
 from .guidance import GuidedDecoding
 from .prompting import BIAS_IGNORED, ServerPrompt, as_ids, as_messages, as_text, load_template
 from .reading import read_reply
@@ -39,6 +43,7 @@ class ServerModel:
     limit_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     extra: Mapping[str, Any] = field(default_factory=dict)
     deployment: str | None = None
+    notice_changes: bool = True
     prompt_price: NonNegativeFloat | None = None
     cached_price: NonNegativeFloat | None = None
     generated_price: NonNegativeFloat | None = None
@@ -50,6 +55,10 @@ class ServerModel:
         _check_url(self.url)
         if (self.prompt_price is None) != (self.generated_price is None):
             raise UsageError("A cost needs both prices; set model.prompt_price and model.generated_price.")
+        if self.cached_price is not None and self.prompt_price is None:
+            raise UsageError(
+                "model.cached_price alone gives no cost; set model.prompt_price and model.generated_price."
+            )
         self._connection: Connection | None = None
         self._template: Template | None = None
         self._facts: dict[str, str] = {}
@@ -86,12 +95,19 @@ class ServerModel:
                     self.url, self.name, concurrency=self.concurrency, retries=self.retries, timeout=self.timeout
                 )
                 try:
-                    self._facts = {"hardware": f"server {self.deployment or self.url}", **await connection.describe()}
+                    self._facts = self._recorded(await connection.describe())
                 except BaseException:
                     await connection.close()
                     raise
                 self._connection = connection
         return self._facts
+
+    async def peek(self) -> Mapping[str, str]:
+        """A finished run can be shown while its server is down."""
+        try:
+            return weight_facts(await self.start())
+        except (InfrastructureError, UsageError):
+            return {}
 
     async def generate(self, request: Request) -> Reply:
         if self._connection is None:
@@ -110,6 +126,15 @@ class ServerModel:
         connection, self._connection = self._connection, None
         if connection is not None:
             await connection.close()
+
+    def _recorded(self, listed: dict[str, str]) -> dict[str, str]:
+        if root := listed.get("root"):  # with no path of the server's
+            listed["root"] = PurePosixPath(root).name + ("" if self.deployment else f"@{digest(root)[:6]}")
+        if self.deployment:  # its copies lie in different folders, and were made at different times
+            listed.pop("created", None)
+        unwatched = () if self.notice_changes else weight_facts(listed)
+        kept = {name: value for name, value in listed.items() if name not in unwatched}
+        return {"hardware": f"server {self.deployment or self.url}", **kept}
 
     async def _generate_plain(self, request: Request) -> Reply:
         prompt = self._prompt(request)
@@ -142,6 +167,8 @@ class ServerModel:
             reply,
             usage=Usage(answer.counts.prompt_tokens, answer.counts.cached_tokens, generated, self._cost(answers)),
             seconds=sum(one.seconds for one in answers),
+            snapshot=answer.snapshot if self.notice_changes else "",
+            fingerprint=answer.fingerprint if self.notice_changes else "",
             notes=reply.notes + ((BIAS_IGNORED,) if request.logit_bias and "logit_bias" not in answer.sent else ()),
         )
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import AliasChoices, AliasPath, BaseModel, Field, NonNegativeInt, model_validator
+from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, NonNegativeInt, model_validator
 
 NEUTRAL_EXTENSIONS = {"top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0, "repeat_penalty": 1.0}
 """Outside OpenAI's protocol, but vLLM and llama.cpp would otherwise take them from the model's defaults."""
@@ -12,6 +12,14 @@ NEUTRAL_EXTENSIONS = {"top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0, "rep
 _ID_PREFIX = "token_id:"
 _PART_OF_A_CHARACTER = "\ufffd"  # servers spell one as "", which would look like the end of the text
 _FAILED = ("abort", "error", "insufficient_system_resource")
+
+
+def _whole_characters(value: object) -> object:
+    """JSON can spell half a surrogate pair, as when a token limit cuts an emoji, and UTF-8 cannot."""
+    return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace") if isinstance(value, str) else value
+
+
+Text = Annotated[str, BeforeValidator(_whole_characters)]
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,7 @@ class Token:
 
 
 class _Scored(BaseModel):
-    token: str
+    token: Text
     id: int | None = None
     bytes: list[int] | None = None
     logprob: float | None = None
@@ -42,19 +50,19 @@ class _Scored(BaseModel):
 class _Logprobs(BaseModel):
     """vLLM fills the first two fields, and llama.cpp the last."""
 
-    tokens: list[str] | None = None
-    top_logprobs: list[dict[str, float] | None] | None = None
+    tokens: list[Text] | None = None
+    top_logprobs: list[dict[Text, float] | None] | None = None
     content: list[_Scored] | None = None
 
 
 class _Message(BaseModel):
-    content: str | None = None
-    reasoning: str | None = None
-    reasoning_content: str | None = None
+    content: Text | None = None
+    reasoning: Text | None = None
+    reasoning_content: Text | None = None
 
 
 class Choice(BaseModel):
-    text: str | None = None
+    text: Text | None = None
     message: _Message | None = None
     finish_reason: str | None = None
     stop_reason: Any = Field(default=None, validation_alias=AliasChoices("stop_reason", "matched_stop"))
@@ -108,6 +116,8 @@ class Counts(BaseModel):
 class Completion(BaseModel):
     choices: list[Choice] = Field(min_length=1)
     usage: Counts | None = None
+    model: Any = None
+    system_fingerprint: Any = None
 
 
 @dataclass(frozen=True)
@@ -116,12 +126,17 @@ class Answer:
     counts: Counts
     seconds: float  # of the try that succeeded
     sent: Mapping[str, Any]
+    snapshot: str = ""
+    fingerprint: str = ""
 
 
 class ListedModel(BaseModel):
     id: str
     aliases: list[str] = []
     owned_by: str | None = None
+    root: Any = None  # vLLM: the checkpoint behind the name
+    size: Any = Field(default=None, validation_alias=AliasPath("meta", "size"))  # llama.cpp: bytes of weights
+    created: Any = None
 
 
 class Listing(BaseModel):

@@ -11,6 +11,7 @@ from typing import Any
 
 from ...contracts.model import Ability, Reply, Request, Usage
 from ...errors import InfrastructureError, UsageError
+from ..checkpoints import loaded_revision
 from ..templating import Chat, Prompt, Template
 from ..transcript import Transcript
 
@@ -40,7 +41,6 @@ class Engine:
     async def start(self) -> Mapping[str, str]:
         os.environ.update(_ENVIRONMENT | dict(os.environ))
         import vllm
-        from huggingface_hub import try_to_load_from_cache
         from transformers import AutoTokenizer
         from vllm.platforms import current_platform
         from vllm.v1.engine.async_llm import AsyncLLM
@@ -76,10 +76,7 @@ class Engine:
             "dtype": str(config.dtype).removeprefix("torch."),
             "vllm": vllm.__version__,
         }
-        if not Path(name).is_dir():
-            snapshot = try_to_load_from_cache(name, "config.json", revision=self._arguments["revision"])
-            facts["revision"] = Path(snapshot).parent.name if isinstance(snapshot, str) else "unknown"
-        return facts
+        return facts | loaded_revision(name, self._arguments["revision"])
 
     async def generate(self, request: Request) -> Reply:
         if guidance := request.guidance:

@@ -10,8 +10,9 @@ from pydantic import Field, PositiveInt
 
 from ...contracts.model import Ability, Reply, Request
 from ...errors import UsageError
+from ..checkpoints import checkpoint_identity, current_revision
 from ..hosting import HostedModel
-from ..templating import Chat, checkpoint_identity
+from ..templating import Chat
 from .engine import Engine
 
 
@@ -29,6 +30,8 @@ class VllmModel:
     memory_share: Annotated[float, Field(gt=0, le=1)] = 0.9
     eager: bool = False
     extra: Mapping[str, Any] = field(default_factory=dict)
+
+    loads_code = ("extra",)  # through trust_remote_code, worker_cls and others
 
     def __post_init__(self) -> None:
         arguments = {
@@ -54,6 +57,9 @@ class VllmModel:
     @property
     def abilities(self) -> frozenset[Ability]:
         return self._hosted.abilities
+
+    async def peek(self) -> Mapping[str, str]:
+        return current_revision(self.name, self.revision)
 
     async def start(self) -> Mapping[str, str]:
         if find_spec("vllm") is None:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import matplotlib.style
 
-from ..entries import Entry, FileNames, footnotes, grouped
+from ..entries import Entry, FileNames, footnotes
+from ..names import grouped
 from ..page import SavedFigure
 from ..tables.escaping import markdown
 from . import bars, curves

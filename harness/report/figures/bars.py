@@ -6,7 +6,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..entries import Entry, grouped
+from ..entries import Entry
+from ..names import grouped
 from ..statistics import Estimate, compare, differences
 from ..tables.methods import by_python_only
 from .drawing import COLOURS, LIGHT_BLUE, ROW, Plot, canvas, label_rows, legend_below, name, points, whiskers, wrap

@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
-from ..entries import Entry, grouped
+from ..entries import Entry
+from ..names import grouped
 from ..statistics import problem_scores, shares
 from ..tables.costs import timed
 from .drawing import Plot, canvas, legend_below, name, points, series, whiskers

@@ -53,7 +53,7 @@ def canvas(entries: Sequence[Entry], height: float, *about: str) -> tuple[Figure
     benches = {entry.bench for entry in entries}
     subject = f"{first.bench if len(benches) == 1 else first.run.bench}, {first.model}"
     facts = [f"{first.count} problems"] if _same_counts(entries) else []
-    facts += dict.fromkeys(note for entry in entries for note in entry.run.notes)
+    facts += dict.fromkeys(note for entry in entries for result in entry.results for note in result.notes)
     lines = [wrap(line, 58) for line in ("; ".join([subject, *facts]), *about) if line]
     title = "\n".join(lines)
     figure = Figure(figsize=(WIDTH, height + 0.12 * (title.count("\n") + 1)), layout="constrained")

@@ -9,8 +9,9 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..entries import Entry, grouped
-from ..loading import LoadedRun, label
+from ..entries import Entry
+from ..loading import LoadedRun
+from ..names import grouped
 from ..tables import Table
 from ..tables.formats import file_names
 from .details import DetailWriter
@@ -29,6 +30,7 @@ class SavedFigure:
 
 def write_page(
     report: Path,
+    results_dir: Path,
     runs: Sequence[LoadedRun],
     entries: Sequence[Entry],
     tables: Sequence[Table],
@@ -37,9 +39,9 @@ def write_page(
 ) -> None:
     for asset in (*ASSETS.glob("*.js"), *ASSETS.glob("*.css")):
         shutil.copyfile(asset, report / "page" / asset.name)
-    owners = {run: entry for entry in entries for run in entry.runs}
-    ordered = [*owners, *(run for run in runs if run not in owners)]
-    listing = [_describe(run, owners.get(run), report.parent) for run in ordered]
+    owners = {run: entry for entry in sorted(entries, key=lambda entry: len(entry.samples)) for run in entry.runs}
+    ordered = dict.fromkeys([*(run for entry in entries for run in entry.runs), *runs])
+    listing = [_describe(run, owners.get(run), results_dir) for run in ordered]
     (report / "page" / "runs.js").write_text(f"const RUNS = {json.dumps(listing)};\n", encoding="utf-8")
     templates = Environment(
         loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True
@@ -55,10 +57,11 @@ def write_page(
 def _describe(loaded: LoadedRun, entry: Entry | None, results_dir: Path) -> dict[str, Any]:
     run = loaded.run
     seed = f", seed {loaded.seed}" if not entry or len(entry.runs) > 1 else ""
+    method, model = (entry.method, entry.model) if entry else (run.label("method"), run.label("model"))
     return {
         "key": loaded.details,
-        "bench": entry.bench if entry else label(run, "bench"),
-        "name": f"{entry.method if entry else label(run, 'method')} · {label(run, 'model')}{seed}",
+        "bench": entry.name.bench if entry else run.label("bench"),
+        "name": f"{method} · {model}{seed}",
         "total": sum(run.tasks.values()),
         "notes": entry.notes
         if entry

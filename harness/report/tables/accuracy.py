@@ -1,16 +1,18 @@
 """Accuracy: the headline, its parts, and whether the differences are real."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count, takewhile
 from statistics import stdev
 from typing import get_args
 
 import pandas as pd
 
+from ...account import POOLED
 from ...contracts.problems import Status
+from ...wording import natural
 from ..contests import Contest
-from ..entries import POOLED, Entry, grouped, method_order, natural
-from ..statistics import accuracy, pass_at_k, problem_scores, weighted_only
+from ..entries import Entry, method_order
+from ..names import grouped
+from ..statistics import accuracy, problem_scores, weighted_only
 from .table import Cell, Cells, Row, Table, about, number, p_value, percent, problems
 
 INTERVAL = "Percent, with its 95% interval and the number of problems."
@@ -18,7 +20,7 @@ COLUMNS = 4  # of intervals; more than these cannot be read at the width of a pa
 
 
 def overview(entries: Sequence[Entry], contests: Sequence[Contest]) -> Iterator[Table]:
-    best = {contest.best for contest in contests if not contest.entries[0].oracle}
+    best = {entry for contest in contests for entry in contest.best if not entry.oracle}
     parts: list[list[Entry]] = []
     for family in grouped(entries, lambda entry: entry.bench.replace("_et", "", 1)).values():
         if parts and len({entry.bench for entry in (*parts[-1], *family)}) <= COLUMNS:
@@ -111,17 +113,13 @@ def other_averages(entries: Sequence[Entry]) -> Table:
 def pass_rates(entries: Sequence[Entry]) -> Table:
     rows = []
     for entry in entries:
-        tallies = entry.samples.groupby(["run", "task", "id"])["correct"].agg(["size", "sum"]).reset_index()
-        fewest = int(tallies["size"].min())
-        if fewest == 1:
-            continue
-        usual = takewhile(fewest.__ge__, (digit * 10**power for power in count() for digit in (1, 2, 5)))
-        for k in sorted({*usual, fewest}):
-            tallies["passed"] = pass_at_k(tallies["size"].to_numpy(float), tallies["sum"].to_numpy(float), k)
-            estimate = accuracy(problem_scores(tallies, "passed").round(12), entry.weights)
-            cells: Cells = {"k": number(k), "pass@k": percent(estimate), "Problems": problems(entry)}
+        ks = sorted({k for result in entry.results for k in result.ks})
+        for k in ks if len(ks) > 1 else ():
+            seeds = (pd.Series(result.pass_at(k)) for result in entry.results if k == 1 or k in result.ks)
+            estimate = accuracy(pd.concat(seeds).groupby(level=[0, 1]).mean().round(12), entry.weights)
+            cells: Cells = {"k": number(k), "pass@k": percent(estimate), "Problems": problems(entry, estimate.n)}
             rows.append(Row(about(entry) | cells, (entry,)))
-    caption = f"The chance that one of k samples is correct. {INTERVAL}"
+    caption = f"The chance that one of k samples is correct, on the problems that have so many. {INTERVAL}"
     return Table("Pass at k", "Accuracy", caption, rows, averaged=True)
 
 
@@ -129,7 +127,7 @@ def outcomes(entries: Sequence[Entry]) -> Table:
     rows = []
     for entry in entries:
         statuses = entry.samples["status"].value_counts().to_dict()
-        statuses["infrastructure"] = sum((run.samples["status"] == "infrastructure").sum() for run in entry.runs)
+        statuses["infrastructure"] = sum(len(result.faults) for result in entry.results)
         cells = about(entry) | {"Problems": problems(entry)}
         cells |= {status.replace("_", " ").capitalize(): number(statuses.get(status, 0)) for status in get_args(Status)}
         for limit in ("budget", "context"):

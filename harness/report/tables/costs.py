@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..entries import Entry, grouped
-from ..loading import TOKENS, back_end
+from ..entries import Entry
+from ..loading import TOKENS
+from ..names import grouped
 from .table import Cell, Cells, Row, Table, about, number, problems, significant
 
 
@@ -30,7 +31,8 @@ def tokens(entries: Sequence[Entry]) -> Table:
 def tokens_by_purpose(entries: Sequence[Entry]) -> Table:
     rows = []
     for entry in entries:
-        usage = pd.concat(run.usage.merge(run.samples.loc[run.samples["fair"], ["id", "sample"]]) for run in entry.runs)
+        usage = pd.concat(run.usage.assign(run=index) for index, run in enumerate(entry.runs))
+        usage = usage.merge(entry.samples[["run", "id", "sample"]])
         for (purpose, scope), used in usage.groupby(["purpose", "scope"]):
             cells: Cells = {
                 **about(entry),
@@ -45,7 +47,7 @@ def tokens_by_purpose(entries: Sequence[Entry]) -> Table:
 
 def timed(entries: Sequence[Entry]) -> list[Entry]:
     """Outputs made elsewhere come without times."""
-    return [entry for entry in entries if back_end(entry.run) != "recorded"]
+    return [entry for entry in entries if entry.run.back_end != "recorded"]
 
 
 def latency(entries: Sequence[Entry]) -> Table:

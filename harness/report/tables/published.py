@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..entries import Entry, grouped
-from ..loading import back_end
+from ..entries import Entry
+from ..names import grouped
 from .table import Cell, Cells, Row, Table, percent
 
 PUBLISHED = Path(__file__).parent.parent / "published.csv"
@@ -32,7 +32,7 @@ def beside_measured(entries: Sequence[Entry]) -> Iterator[Table]:
 
 def _measured(entry: Entry) -> Row:
     chosen = "oracle: chosen with the scoring tests" if entry.oracle else "no oracle"
-    protocol = "outputs made elsewhere, graded here" if back_end(entry.run) == "recorded" else chosen
+    protocol = "outputs made elsewhere, graded here" if entry.run.back_end == "recorded" else chosen
     cells: Cells = {
         "Method": entry.method,
         "Model": entry.model,

@@ -60,8 +60,9 @@ def about(entry: Entry) -> Cells:
     return {"Benchmark": entry.bench, "Model": entry.model, "Method": entry.method}
 
 
-def problems(entry: Entry) -> Cell:
-    return Cell(entry.count, {"": entry.accuracy.n, " in all": entry.total})
+def problems(entry: Entry, count: int | None = None) -> Cell:
+    count = count or entry.accuracy.n
+    return Cell(f"{count:,} of {entry.total:,}", {"": count, " in all": entry.total})
 
 
 def number(value: Any, decimals: int = 0) -> Cell:

@@ -1,0 +1,149 @@
+"""One process's work on its share of a run: it grades again what is stale, and solves what is missing."""
+
+import asyncio
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from ..contracts.model import Model
+from ..models.cache import CachedModel
+from ..models.replay import Recording, ReusingModel
+from ..records.reading import read_run, read_samples
+from ..records.schema import Key, Run, Sample, Sitting
+from ..records.weights import Facts, changed_weights
+from ..records.writing import RunFolder, Writer
+from ..selection import Pick
+from .grading import Grader
+from .job import Job
+from .pool import Pool
+from .provenance import commit
+from .sampling import Sampler, problem_digest
+from .watching import SittingRecord, WatchedModel
+
+
+class Shard:
+    def __init__(self, job: Job, grader: Grader, folder: RunFolder, writer: Writer) -> None:
+        self._job = job
+        self._grader = grader
+        self._folder = folder
+        self._writer = writer
+        self._since = read_run(folder.path).since
+        self._label = f"{job.labels['method']} on {job.labels['bench']}"
+        self._mine = {pick.id for pick in job.picks[job.settings.share]}
+        # Stored problems outside the selection are the first shard's to grade again.
+        self._others = {pick.id for pick in job.picks} - self._mine
+
+    async def complete(self, model: Model, known: Facts, relatives: Mapping[Path, Run]) -> None:
+        """Raises `OtherWeightsError` on finding that `model` is not the one that began the run."""
+        verdicts, stale = self._survey()
+        if stale:
+            await self._grade((s for s in read_samples(self._folder.path) if s.key in stale), len(stale))
+            verdicts, _ = self._survey()
+        picks = [pick for pick in self._job.order.in_rounds(self._job.picks) if pick.id in self._mine]
+        missing = [(pick, i) for pick in picks for i in self._job.samples_of(pick.id) if (pick.id, i) not in verdicts]
+        if missing:
+            earlier = [bool(correct) for key, correct in verdicts.items() if key[0] in self._mine]
+            await self._solve(model, known, relatives, missing, earlier)
+
+    async def inherit(self, base: Path) -> None:
+        """An extended test set grades the base run's solutions, and makes none of its own."""
+        verdicts, stale = self._survey()
+        current = verdicts.keys() - stale
+        tries = {sample.try_id for sample in read_samples(self._folder.path) if sample.key in current}
+        wanted = set()
+        for sample in filter(self._is_mine, read_samples(base)):
+            if sample.correct is None:  # the base run's infrastructure error is this one's too
+                self._writer.add_sample(replace(sample, solution=None, attempts=()))
+            elif sample.try_id not in tries:
+                wanted.add(sample.key)
+        sittings = read_run(base).sittings
+        self._folder.update(lambda run: replace(run, sittings=sittings))
+        # The program already selected is graded, even where an oracle selected it.
+        inherited = (
+            replace(sample, attempts=tuple(replace(row, correct=None) for row in sample.attempts))
+            for sample in read_samples(base)
+            if sample.key in wanted
+        )
+        if wanted:
+            await self._grade(inherited, len(wanted))
+
+    def _is_mine(self, sample: Sample) -> bool:
+        return sample.id in self._mine or (not self._job.settings.shard and sample.id not in self._others)
+
+    def _survey(self) -> tuple[dict[Key, bool | None], set[Key]]:
+        """The verdicts of the solutions that still answer their problem, and which of those are out of date."""
+        verdicts: dict[Key, bool | None] = {}
+        stale: set[Key] = set()
+        for sample in filter(self._is_mine, read_samples(self._folder.path)):
+            if sample.solution and sample.problem_digest == problem_digest(self._job.benchmark.problem(sample.id)):
+                verdicts[sample.key] = sample.correct
+                if sample.grading != self._grader.stamp:
+                    stale.add(sample.key)
+            elif sample.solution:
+                reason = "The problem's text has changed since it was solved."
+                self._writer.add_sample(
+                    replace(sample, status="infrastructure", correct=None, reason=reason, written=time.time())
+                )
+        return verdicts, stale
+
+    async def _grade(self, samples: Iterable[Sample], count: int) -> None:
+        work = (partial(self._grader.regraded, self._job.benchmark.problem(sample.id), sample) for sample in samples)
+        await Pool(self._writer.add_sample, self._job.settings.concurrency).run(f"grading {self._label}", work, count)
+
+    async def _solve(
+        self,
+        model: Model,
+        known: Facts,
+        relatives: Mapping[Path, Run],
+        missing: list[tuple[Pick, int]],
+        earlier: list[bool],
+    ) -> None:
+        job = self._job
+        model = self._cached(model)
+        facts = {**known, **await model.start()}
+        record = SittingRecord(self._folder, self._writer.name, self._sitting(facts))
+        if not job.is_offline:
+            usable = (
+                path for path, run in relatives.items() if run.since >= self._since and not changed_weights(run, facts)
+            )
+            model = WatchedModel(ReusingModel(model, list(map(Recording, usable))), record)
+        async with AsyncExitStack() as exits:
+            brought: dict[int, asyncio.Future[Model]] = {}
+
+            async def start(own: Model) -> Model:
+                exits.push_async_callback(own.close)
+                await (watched := WatchedModel(self._cached(own), record, "child ")).start()
+                return watched
+
+            async def prepare_model(own: Model) -> Model:
+                if job.is_offline:
+                    return model
+                if id(own) not in brought:
+                    brought[id(own)] = asyncio.ensure_future(start(own))
+                return await asyncio.shield(brought[id(own)])
+
+            sampler = Sampler(job, model, prepare_model, self._grader, self._writer)
+            pool = Pool(self._writer.add_sample, job.settings.concurrency)
+            began = time.monotonic()
+            try:
+                await pool.run(self._label, (partial(sampler.sample, *key) for key in missing), len(missing), earlier)
+            finally:
+                record.finish(time.monotonic() - began, pool.finished)
+
+    def _cached(self, model: Model) -> Model:
+        return CachedModel(model, self._since) if self._job.settings.cache and not self._job.is_offline else model
+
+    def _sitting(self, facts: Facts) -> Sitting:
+        sandbox = self._grader.sandbox
+        return Sitting(
+            started=datetime.now(UTC).isoformat(timespec="seconds"),
+            hardware=facts.get("hardware", "unknown"),
+            concurrency=self._job.settings.concurrency,
+            sandbox=f"{sandbox.name} {sandbox.digest}" if self._job.needs_sandbox else "none",
+            model={name: value for name, value in facts.items() if name != "hardware"},
+            commit=commit(),
+        )
