@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import json
 import pkgutil
 from collections.abc import Mapping
 from typing import Any, get_type_hints
@@ -51,5 +52,11 @@ def _checked(value: Any, hint: Any, where: str) -> Any:
         adapter = TypeAdapter(tuple[hint], config=ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True))
         return adapter.validate_python([value])[0]
     except ValidationError as error:
+        if isinstance(value, int | float) and error.errors()[0]["type"] in (
+            "string_type",
+            "path_type",
+            "is_instance_of",
+        ):
+            return _checked(json.dumps(value), hint, where)  # a file called 2024, or a model called true
         expected = error.errors()[0]["msg"].replace("Input should", "it should").replace("valid tuple", "list: [a,b]")
         raise UsageError(f"Option {where} cannot be {value!r}: {expected}.") from error

@@ -16,19 +16,22 @@ _TEXT_OPTIONS = {
     *("outputs", "name", "to", "baseline", "candidate", "markdown", "junit"),
 }
 _ITEM = re.compile(r"""\s*(?:('[^']*'|"[^"]*")\s*(?=[,\]]|$)|([^\[\],]+))""")
-_HYDRAS_OWN = re.compile(r"\\|\$\{|^(choice|range|glob|sort|shuffle|str|int)\(|^(null|\?\?\?|)$")
+# What Hydra reads as text, or as a value that is spelled just so when `build` makes text of it again.
+_PLAIN = re.compile(
+    r"(?!(inf|nan|null|true|false)$)[a-z/][\w/.:-]*|(?-i:true|false)|0|[1-9]\d*|\d\.\d{0,2}[1-9]", re.I | re.A
+)
+_HYDRAS_OWN = re.compile(r"\\|\$\{|^\{|^(choice|range|glob|sort|shuffle|str|int)\(|^(null|\?\?\?|)$")
 
 
 def as_typed(override: str, presets: Presets) -> str:
     key, _, value = override.partition("=")
-    parsed = _parsed(override)
-    if parsed is None and not value.startswith(("[", "{", "'", '"')):
-        return f"{key}={quoted(value)}"
-    if _HYDRAS_OWN.search(value) or value.startswith("{"):
+    if _PLAIN.fullmatch(value) and key not in _TEXT_OPTIONS:
         return override
-    spelled = f"{key}={_ITEM.sub(lambda item: item[1] or _spelled(item[2].strip(), value), value)}"
-    # Finding an option's type imports every class, so it comes last.
-    return spelled if _parsed(spelled) != parsed and _is_text(key.lstrip("+"), presets) else override
+    if not value.startswith(("[", "{", "'", '"')) and not _parses(override):
+        return f"{key}={quoted(value)}"
+    if _HYDRAS_OWN.search(value) or not _is_text(key.lstrip("+"), value, presets):
+        return override
+    return f"{key}={_ITEM.sub(lambda item: item[1] or _spelled(item[2].strip(), value), value)}"
 
 
 def quoted(value: str) -> str:
@@ -40,22 +43,20 @@ def _spelled(item: str, value: str) -> str:
     return item if not item or (item == "null" and not value.startswith("[")) else quoted(item)
 
 
-def _parsed(override: str) -> str | None:
+def _parses(override: str) -> bool:
     try:
-        parsed = OverridesParser.create().parse_override(override)
+        OverridesParser.create().parse_override(override)
     except HydraException:
-        return None
-    return (
-        repr(list(parsed.sweep_iterator()) if parsed.is_discrete_sweep() else parsed.value())
-        if (not parsed.is_sweep_override() or parsed.is_choice_sweep())
-        else ""
-    )
+        return False
+    return True
 
 
-def _is_text(key: str, presets: Presets) -> bool:
+def _is_text(key: str, value: str, presets: Presets) -> bool:
     _, *options = key.split(".")
-    if key in _TEXT_OPTIONS or not options or "extra" in options or key == "budget.tokens":
+    if key in _TEXT_OPTIONS or not options or "extra" in options:
         return key in _TEXT_OPTIONS
+    if all(_PLAIN.fullmatch(item) for item in re.split(r"[\[\],]", value) if item):
+        return False  # it makes no difference, and finding an option's type imports every class
     return any(_holds_text(hint) for option in options for hint in presets.annotations(option))
 
 

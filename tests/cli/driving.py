@@ -86,7 +86,8 @@ def write_rows(path, rows):
 
 def table(harness, name):
     """A table of the report, as rows of its CSV file."""
-    tables = build_tables(group_runs([load_run(folder) for folder in find_runs(harness.results)]))
+    folders = [folder for folder in find_runs(harness.results) if any(read_samples(folder))]
+    tables = build_tables(group_runs(list(map(load_run, folders))))
     found = [each for each, file in zip(tables, file_names(tables), strict=True) if file == name]
     return list(csv.DictReader(io.StringIO(to_csv(found[0])))) if found else []
 

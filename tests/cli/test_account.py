@@ -12,7 +12,6 @@ from tests.models.mock_server import BROKEN
 
 SMALL = ("bench=fresh", "bench.count=12")
 SORTING = (*SMALL, "bench.tasks=[word_sorting]")
-BENCH = "fresh count=12"
 
 
 @pytest.mark.parametrize("later", ["ids=[word_sorting/3]", "ids=[arithmetic/3]", "limit=2", "bench.tasks=[arithmetic]"])
@@ -53,16 +52,16 @@ def test_a_column_covers_one_set_of_tasks(harness):
     harness("method=direct", *SMALL, "bench.tasks=[navigation]")
     harness("method=direct", *SMALL, "bench.tasks=[word_sorting]")
     assert {(bench, method) for bench, _, method in reported(harness)} == {
-        (f"{BENCH} tasks=arithmetic,word_sorting", "cot"),
-        (f"{BENCH} tasks=navigation", "direct"),
-        (f"{BENCH} tasks=word_sorting", "direct"),
+        ("fresh tasks=arithmetic,word_sorting", "cot"),
+        ("fresh tasks=navigation", "direct"),
+        ("fresh tasks=word_sorting", "direct"),
     }
     assert [row["Problems"] for row in table(harness, "paired-comparisons")] == ["12"]
 
 
 def test_a_limit_that_misses_tasks_shares_no_column_with_one_that_has_them_all(harness):
     printed = harness("-m", "method=cot", *SMALL, "limit=2,6")
-    assert f"{BENCH} tasks=" in printed.partition("Comparison")[2]
+    assert "fresh tasks=" in printed.partition("Comparison")[2]
     harness("method=direct", *SMALL, "limit=2")
     assert len({bench for bench, _, _ in reported(harness)}) == 2
 

@@ -1,5 +1,7 @@
 """Ids, names and paths are text as typed."""
 
+import shutil
+
 import pytest
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hypothesis import given
@@ -53,3 +55,11 @@ def test_any_list_of_ids_comes_back(ids):
 
 def test_an_id_outside_the_named_tasks_is_refused(harness):
     assert "not in bench.tasks" in harness("method=cot", "bench.tasks=[arithmetic]", "ids=[navigation/1]", status=2)
+
+
+def test_a_file_may_be_called_by_a_number(harness, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    harness("method=cot", "limit=1")
+    shutil.move(harness.folder, "2024")
+    harness("method=cot", "limit=1", "model=replay", "model.run=2024")
+    harness("check", "baseline=2024", "replay=true")
