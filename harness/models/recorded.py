@@ -10,6 +10,10 @@ from ..errors import UsageError
 from ..inputs import read_aligned_outputs
 
 REFERENCE = "reference"
+# A run's hash is part of the record format, so it cannot follow the fields of `Reply`.
+_HASHED_BESIDE = {"reasoning": "", "seconds": 0.0, "token_ids": (), "changes": (), "notes": (), "reused": False} | {
+    "usage": dict.fromkeys(("prompt", "cached", "generated", "cost"))
+}
 
 
 class RecordedModel:
@@ -17,7 +21,11 @@ class RecordedModel:
 
     def __init__(self, replies: Mapping[str, Sequence[Reply]]) -> None:
         self.replies = replies
-        self.identity = {"back end": "recorded", "outputs": digest(replies)}
+        hashed = {
+            problem_id: [_HASHED_BESIDE | {"text": reply.text, "finish": reply.finish} for reply in samples]
+            for problem_id, samples in replies.items()
+        }
+        self.identity = {"back end": "recorded", "outputs": digest(hashed)}
 
     @classmethod
     def from_file(cls, path: Path, benchmark: Benchmark, catalog: Catalog) -> "RecordedModel":
