@@ -17,5 +17,9 @@ class ContextOverflowError(Exception):
     """The prompt leaves no room for a reply in the model's context."""
 
 
+class FilteredError(Exception):
+    """A provider's content filter refused the prompt, and would again. The sample is finished, with this reason."""
+
+
 class BugError(Exception):
     """The traceback of a bug in another process."""

@@ -38,7 +38,7 @@ class Origin:
 @dataclass(frozen=True)
 class Request:
     messages: tuple[Message, ...]  # ends with the user's turn
-    max_tokens: int
+    max_tokens: int  # of the answer; thinking has the model's own allowance
     purpose: Purpose = "generate"
     prefill: str = ""  # opens the reply; a back end without that ability ignores it
     prefill_ids: tuple[int, ...] = ()  # `prefill` as the model wrote it, from `Reply.token_ids`
@@ -51,6 +51,9 @@ class Request:
     seed: int = 0  # set by the context when temperature is above 0
     logit_bias: tuple[tuple[str, float], ...] = ()  # by token text
     guidance: Guidance | None = None
+    thinking: bool = True  # false turns a model's thinking off for this request, so that a prefill is honoured
+    # What the budget leaves for thinking and answer together. A reply that reaches it is never used.
+    tokens_left: int | None = field(default=None, compare=False)
     origin: Origin = field(default=Origin(), compare=False)
 
 
@@ -62,6 +65,7 @@ class Usage:
     cached: int | None = None  # the part of `prompt` that was not computed again
     generated: int | None = None  # reasoning included
     cost: float | None = None
+    reasoning: int | None = None  # the part of `generated` that was thinking; 0 if the model did not think
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,12 @@ class Reply:
     reused: bool = False  # from the response cache or a replay, with its original usage and seconds
     snapshot: str = ""  # the name that a server gives to the model that answered, such as a dated version
     fingerprint: str = ""  # and to the system that ran it
+    thought_ran_out: bool = False  # its thinking reached the allowance, whether or not an answer followed
+    sent: Mapping[str, Any] | None = None  # the settings really used, where they are not the request's
+
+    @property
+    def thought(self) -> bool:
+        return bool(self.reasoning or self.usage.reasoning or self.thought_ran_out)
 
     @property
     def truncated(self) -> bool:
@@ -112,7 +122,10 @@ class Model(Protocol):
         """
 
     async def generate(self, request: Request) -> Reply:
-        """Raises `ContextOverflowError`, `InfrastructureError` or `UsageError`. Cancelling frees the work."""
+        """Raises `ContextOverflowError`, `FilteredError`, `InfrastructureError` or `UsageError`.
+
+        Cancelling frees the work.
+        """
 
     async def close(self) -> None:
         """Free everything that `start` took."""

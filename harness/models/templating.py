@@ -11,11 +11,11 @@ import jinja2
 
 from ..contracts.model import Message, Request, plain_text
 from ..errors import ContextOverflowError, UsageError
+from ..replies.thoughts import THINKING_MARKS
 
 Chat = Literal["auto"] | bool
 """Whether to use the tokenizer's chat template; "auto" does when there is one."""
 
-THINKING_MARKS = (("<think>", "</think>"), ("[THINK]", "[/THINK]"), ("<seed:think>", "</seed:think>"))
 PREFILL_IGNORED = "prefill ignored: the model thinks first"
 _LITERAL = "\U0010fffd\U0010fffc"  # private-use characters that fence special-token text inside a message
 

@@ -5,7 +5,8 @@ from itertools import accumulate
 from typing import Literal
 
 from ...contracts.model import Reply
-from ..templating import THINKING_MARKS, Template
+from ...replies.thoughts import split_reasoning
+from ..templating import Template
 from .prompting import ServerPrompt
 from .wire import Answer, Token
 
@@ -59,18 +60,6 @@ def _pieces(tokens: Sequence[Token], template: Template | None) -> list[str]:
             piece = token.text or ""
         pieces.append(piece)
     return pieces
-
-
-def split_reasoning(text: str, starts_thinking: bool = False) -> tuple[str, str]:
-    """Reasoning and answer, which is empty where the reasoning never ends."""
-    for opening, closing in THINKING_MARKS:
-        before, closed, after = text.partition(closing)
-        opened = before.lstrip().startswith(opening)
-        # Some templates put the opening mark in the prompt, so the closing one stands alone.
-        alone = closed and opening not in before and (starts_thinking or after.startswith("\n"))
-        if opened or alone:
-            return before.lstrip().removeprefix(opening).strip(), after.lstrip("\n")
-    return (text.strip(), "") if starts_thinking else ("", text)
 
 
 def cut(

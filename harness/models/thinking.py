@@ -1,0 +1,22 @@
+"""The options of thinking, which every back end shares."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from pydantic import PositiveInt
+
+TEMPERATURE, TOP_P = 0.6, 0.95
+"""For the thoughts of a greedy request, which would otherwise loop. Qwen3's and SmolLM3's cards ask for these."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ThinkingOptions:
+    thinking: bool = True
+    thinking_tokens: PositiveInt = 16384
+    effort: str | None = None
+
+    @property
+    def thinking_identity(self) -> dict[str, Any]:
+        """For a back end's `identity`. A default is left out, so that it names a run as no option would."""
+        options = {field.name: (getattr(self, field.name), field.default) for field in fields(ThinkingOptions)}
+        return {name: value for name, (value, default) in options.items() if value != default or name == "thinking"}
