@@ -28,13 +28,14 @@ jobs:
           python -m harness check baseline=baselines/replay replay=true
           markdown="$GITHUB_STEP_SUMMARY" junit=gate.xml
 
-      # The paired test, against the server that the exported baseline names.
+      # The paired test, against your server. A baseline never chooses where the key goes.
       - name: Live model
         if: github.event_name == 'schedule'
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          MODEL_URL: ${{ vars.MODEL_URL }}
         run: >-
-          python -m harness check baseline=baselines/live tolerance=0.01
+          python -m harness check baseline=baselines/live model.url="$MODEL_URL" tolerance=0.01
           markdown="$GITHUB_STEP_SUMMARY" junit=gate.xml
 
       - uses: actions/upload-artifact@v4
