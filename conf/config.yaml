@@ -18,6 +18,7 @@ protocol: visible # or oracle: draw attempts until one passes the scoring tests,
 concurrency: 64 # problems at once
 cache: true # reuse replies from earlier runs (kept in $HARNESS_CACHE, or your cache folder)
 rerun: false # start afresh, moving the old run to <results_dir>/superseded/
+stop_early: true # exit 2 if the first 16 problems are all cut off or hold no answer
 shards: 1 # split each job into this many, for a launcher to spread
 shard: null # do only this one, counting from 0
 gpus: 1 # for each job that a launcher starts

@@ -20,7 +20,7 @@ from .contracts.problems import (
 )
 from .contracts.sandbox import Environment, Guest, Limits, Outcome, Sandbox, Session
 from .digests import derive_seed, digest, digest_path
-from .errors import BudgetExceededError, ContextOverflowError, InfrastructureError, UsageError
+from .errors import BudgetExceededError, ContextOverflowError, FilteredError, InfrastructureError, UsageError
 from .paths import cache_dir
 from .prompts import Prompts
 
@@ -38,6 +38,7 @@ __all__ = [
     "Environment",
     "Exemplar",
     "Failure",
+    "FilteredError",
     "Guest",
     "Guidance",
     "InfrastructureError",

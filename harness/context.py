@@ -14,7 +14,7 @@ from .contracts.method import Context
 from .contracts.model import Ability, Model, Origin, Reply, Request
 from .contracts.sandbox import Callback, Guest, Limits, Outcome, Sandbox, Session
 from .digests import derive_seed
-from .errors import BudgetExceededError, ContextOverflowError, UsageError
+from .errors import BudgetExceededError, ContextOverflowError, FilteredError, UsageError
 from .ledger import Entry, ExecutionEntry, Ledger
 from .models.keys import request_key, without_defaults
 from .records.schema import Call
@@ -75,14 +75,15 @@ class MeteredContext:
         began = time.monotonic()
         try:
             reply = await model.generate(request)
-        except ContextOverflowError as error:
-            self._log("model", place, request.purpose, 0, 0, request_key(request), asked, {"overflow": str(error)})
+        except (ContextOverflowError, FilteredError) as error:
+            why = {"filtered" if isinstance(error, FilteredError) else "overflow": str(error)}
+            self._log("model", place, request.purpose, 0, 0, request_key(request), asked, why)
             raise
         queued = 0.0 if reply.reused else max(0.0, time.monotonic() - began - reply.seconds)
         result = {"text": reply.text} | without_defaults(reply)
         self._log("model", place, request.purpose, reply.seconds, queued, request_key(request), asked, result)
         self._account(self._try.ledger.entry_for(request, reply, self._scope, queued))
-        if self._tokens_left() < 0 or (reply.truncated and request.max_tokens < allowed):
+        if self._tokens_left() < 0 or request.spent_by(reply) or (reply.truncated and request.max_tokens < allowed):
             raise BudgetExceededError
         return reply
 
@@ -160,7 +161,9 @@ class MeteredContext:
         origin = Origin(self._try.problem_id, self._try.sample, place)
         request = replace(request, **self._sampling) if request.purpose == "generate" else request
         seed = derive_seed(self._try.seed, origin) if request.temperature > 0 else 0
-        return replace(request, origin=origin, seed=seed, max_tokens=int(min(request.max_tokens, left)))
+        if left != float("inf"):
+            request = replace(request, max_tokens=min(request.max_tokens, int(left)), tokens_left=int(left))
+        return replace(request, origin=origin, seed=seed)
 
     def _tokens_left(self) -> float:
         if self._try.budget_tokens is None:

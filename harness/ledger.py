@@ -76,6 +76,9 @@ def add_rows(rows: Iterable[UsageRow], purpose: str, scope: str = "") -> UsageRo
         generated=add_known(row.generated for row in rows),
         cost=add_known(row.cost for row in rows) if rows else None,
         seconds=sum(row.seconds for row in rows),
+        reasoning=add_known(row.reasoning for row in rows),
+        thoughts=add_known(row.thoughts for row in rows),
+        thoughts_cut=sum(row.thoughts_cut for row in rows),
     )
 
 
@@ -102,9 +105,8 @@ class Ledger:
         conversations += [guidance.messages] if guidance and guidance.gamma != 0 else []
         texts = [_transcript(messages) for messages in conversations]
         asked = [self._start.extend(text) for text in texts]
-        usage = reply.usage
         return ModelEntry(
-            UsageRow(request.purpose, scope, 1, usage.prompt, usage.cached, usage.generated, usage.cost, reply.seconds),
+            _row_of(reply, request.purpose, scope),
             queued,
             reply.reused,
             reply.notes,
@@ -138,6 +140,15 @@ class Ledger:
     def latency(self, elapsed: float) -> Latency:
         model = sum(row.seconds for row in self.usage)
         return Latency(elapsed + self._reused_seconds, model, self._sandbox_seconds, self._queued_seconds)
+
+
+def _row_of(reply: Reply, purpose: str, scope: str) -> UsageRow:
+    usage = reply.usage
+    thoughts = None if usage.reasoning is None and not reply.thought else int(reply.thought)
+    tokens = usage.prompt, usage.cached, usage.generated
+    return UsageRow(
+        purpose, scope, 1, *tokens, usage.cost, reply.seconds, usage.reasoning, thoughts, int(reply.thought_ran_out)
+    )
 
 
 def _transcript(messages: tuple[Message, ...]) -> str:

@@ -4,15 +4,16 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from .context import MeteredContext, Try
 from .contracts.method import Attempt, Method
 from .contracts.model import Model
 from .contracts.problems import Problem, Solution
 from .contracts.sandbox import Sandbox
-from .errors import BudgetExceededError, ContextOverflowError
+from .errors import BudgetExceededError, ContextOverflowError, FilteredError
 from .ledger import Ledger
+from .records.schema import Limit
 
 Oracle = Callable[[Solution], Awaitable[bool]]
 
@@ -24,7 +25,7 @@ class Solved:
     charged: list[int | None] = field(default_factory=list)  # tokens up to each attempt
     passed: list[bool | None] = field(default_factory=list)  # the oracle's word on each attempt
     chosen: int | None = None
-    stopped_by: Literal["budget", "context"] | None = None
+    stopped_by: Limit | None = None
     reason: str = ""
     seconds: float = 0.0
 
@@ -67,5 +68,7 @@ async def solve(
         solved.stopped_by, solved.reason = "budget", f"The budget of {try_.budget_tokens} tokens ran out."
     except ContextOverflowError as error:
         solved.stopped_by, solved.reason = "context", str(error)
+    except FilteredError as error:
+        solved.stopped_by, solved.reason = "filter", str(error)
     solved.seconds = time.monotonic() - began
     return solved

@@ -7,6 +7,13 @@ from dataclasses import dataclass, fields
 
 from .ledger import add_rows
 from .records.schema import Key, Latency, Sample, UsageRow
+from .shortfall import cause_of
+
+STOPPED = {
+    "budget": "stopped by the token budget",
+    "context": "stopped by the model's context length",
+    "filter": "stopped by the provider's content filter",
+}
 
 
 @dataclass(slots=True)
@@ -29,6 +36,7 @@ class Tally:
         self.has_strict = False
         self.outcomes: Counter[str] = Counter()
         self.remarks: Counter[str] = Counter()
+        self.causes: list[str] = []
         self.faults: dict[Key, str] = {}
         self.usage: dict[str, UsageRow] = {}
         self.seconds = {part.name: array("d") for part in fields(Latency)}
@@ -48,8 +56,8 @@ class Tally:
         self.has_strict |= sample.correct_strict is not None
         unfit = sample.stopped_by == "context" and sample.chosen is None
         self.outcomes["prompt too long" if unfit else sample.status] += 1
-        stopped = {"budget": "stopped by the token budget", "context": "stopped by the model's context length"}
-        self.remarks.update(filter(None, [*sample.notes, sample.flag, stopped.get(sample.stopped_by or "")]))
+        self.causes.append(cause_of(sample))
+        self.remarks.update(filter(None, [*sample.notes, sample.flag, STOPPED.get(sample.stopped_by or "")]))
         for part, seconds in self.seconds.items():
             seconds.append(getattr(sample.latency, part))
         self.reused_calls += sample.reused_calls

@@ -12,7 +12,13 @@ from harness.report.tables import build_tables, write_tables
 
 ROOT = Path(__file__).parents[1]
 STUDY = ROOT / "results/study"
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "results/README.md", STUDY / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "results/README.md",
+    STUDY / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+]
 
 
 def prose(page):

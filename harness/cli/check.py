@@ -77,6 +77,7 @@ def _run_again(baseline: Baseline, current: Config, arguments: Sequence[str], *,
         refuse(arguments, MODEL, "on stored outputs, which ask no model")
     config = stored_config(baseline.folder, current, arguments, ["bench", "method", *["model"] * is_live])
     config |= {"results_dir": str(Path(current["results_dir"]) / CHECKS / str(time.time_ns())), "cache": False}
+    config["stop_early"] = False  # a model that has stopped answering is a regression
     config["bench"]["tasks"] = None
     if not from_file:
         config["outputs"] = None

@@ -14,7 +14,8 @@ from rich.table import Table
 from ..account import Account, Result, average, tasks_label, weighting
 from ..ledger import add_rows
 from ..records.reading import read_samples
-from ..records.schema import Run, Selection
+from ..records.schema import Run, Selection, UsageRow
+from ..shortfall import Shortfall
 from ..tally import Tally
 from ..wording import plural
 
@@ -40,6 +41,10 @@ class Shown:
         return self.result.run
 
     @property
+    def shortfall(self) -> Shortfall | None:
+        return Shortfall.of(self.run, self.tally.causes)
+
+    @property
     def heading(self) -> str:
         extent = "" if self.result.complete else f" (PARTIAL: {self.tally.all.n} of {self.result.asked})"
         return f"{self.run.label('method')} on {self.run.label('bench')} with {self.run.label('model')}{extent}"
@@ -57,6 +62,8 @@ def show_run(shown: Shown) -> None:
     say(f"\n{shown.heading}")
     tally = shown.tally
     if tally.all.n:
+        if shown.shortfall:
+            say(f"Warning: {shown.shortfall}.")
         say(f"Headline: {_headline(shown.result)}")
         say(_accuracy(shown))
         say(
@@ -90,9 +97,14 @@ def show_comparison(runs: Sequence[Shown]) -> None:
                 f"{np.median(tally.seconds['total']):.2f}" if n else "",
                 _each(total.prompt, n),
                 _each(total.generated, n),
+                _each(total.reasoning, n),
+                _thought(total),
             ]
         )
     header = ["bench", "method", "model", "n", "accuracy", "median s", "prompt tokens", "generated"]
+    header += ["of which reasoning", "calls that thought"]
+    for shown in (shown for shown in runs if shown.shortfall):
+        say(f"\nWarning on {shown.heading}: {shown.shortfall}.")
     say(_table("Comparison (time and tokens per problem)", header, rows, text_columns=3))
     owners: dict[str, list[str]] = {}
     for shown in runs:
@@ -137,11 +149,21 @@ def _tokens(shown: Shown) -> Table:
     usage += [add_rows(usage, "all")] if len(usage) > 1 else []
     rows = [
         [row.purpose, f"{row.calls / n:.2f}", *(_each(count, n) for count in (row.prompt, row.cached, row.generated))]
+        + [_each(row.reasoning, n), _thought(row)]
         + ([] if row.cost is None else [f"{row.cost / n:.5f}"])
         for row in usage
     ]
-    header = ["purpose", "calls", "prompt", "of which cached", "generated", "cost"]
-    return _table("Tokens (per problem)", header[: max(map(len, rows), default=5)], rows)
+    header = [
+        "purpose",
+        "calls",
+        "prompt",
+        "of which cached",
+        "generated",
+        "of which reasoning",
+        "calls that thought",
+        "cost",
+    ]
+    return _table("Tokens (per problem)", header[: max(map(len, rows), default=7)], rows)
 
 
 def _notes(shown: Shown) -> list[str]:
@@ -162,6 +184,8 @@ def _notes(shown: Shown) -> list[str]:
         notes.append("picked problems are no fair sample, so the report leaves them out")
     elif result.marks and shown.reported and shown.reported.keys != result.keys:
         notes.append(f"the run holds more, and the report gives it {_headline(shown.reported)}")
+    if cut := sum(row.thoughts_cut for row in tally.usage.values()):
+        notes.append(f"{plural(cut, 'thought')} reached model.thinking_tokens or the end of the context")
     if tally.reused_calls:
         notes.append(f"{tally.reused_calls} calls were reused, and count with their original tokens and time")
     if faults := result.faults:
@@ -193,6 +217,10 @@ def _printable(text: str) -> str:
 
 def _percent(share: float | None) -> str:
     return "" if share is None else f"{share:.1%}"
+
+
+def _thought(row: UsageRow) -> str:
+    return "unknown" if row.thoughts is None or not row.calls else f"{row.thoughts / row.calls:.0%}"
 
 
 def _each(total: int | None, n: int) -> str:

@@ -56,6 +56,10 @@ class Request:
     tokens_left: int | None = field(default=None, compare=False)
     origin: Origin = field(default=Origin(), compare=False)
 
+    def spent_by(self, reply: "Reply") -> bool:
+        """Whether the budget ended the reply."""
+        return reply.truncated and self.tokens_left is not None and (reply.usage.generated or 0) >= self.tokens_left
+
 
 @dataclass(frozen=True)
 class Usage:

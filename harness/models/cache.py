@@ -15,6 +15,7 @@ from ..records.weights import weight_facts
 from ..records.writing import dump
 from ..redaction import redacted
 from .keys import request_key
+from .thinking import lacked_allowance
 
 SIZE_LIMIT = 4 * 2**30  # past this, the oldest replies go
 
@@ -48,13 +49,14 @@ class CachedModel:
         stored, written = self._store.get(key, tag=True, retry=True)
         if stored and (written or 0.0) >= self._since:
             reply = load(Reply, json.loads(stored))
-            if reply.snapshot in ("", self._snapshot):
+            if reply.snapshot in ("", self._snapshot) and not lacked_allowance(reply):
                 return replace(reply, reused=True)
         reply = await self._model.generate(request)
         if reply.snapshot not in ("", self._snapshot):
             self._snapshot = reply.snapshot
             self._store.set(f"snapshot {self._model_key}", reply.snapshot, retry=True)
-        self._store.set(key, dump(reply), tag=time.time(), retry=True)
+        if not request.spent_by(reply):  # the key does not hold the budget
+            self._store.set(key, dump(reply), tag=time.time(), retry=True)
         return reply
 
     async def close(self) -> None:

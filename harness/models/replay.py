@@ -11,11 +11,12 @@ from typing import Any
 
 from ..contracts.model import Ability, Model, Reply, Request
 from ..digests import digest
-from ..errors import ContextOverflowError, InfrastructureError, UsageError
+from ..errors import ContextOverflowError, FilteredError, InfrastructureError, UsageError
 from ..records.reading import load, read_calls, read_run, read_samples, solving_run
 from ..records.schema import Call
 from ..records.writing import dump
 from .keys import request_key, without_defaults
+from .thinking import lacked_allowance
 
 
 class Recording:
@@ -35,10 +36,14 @@ class Recording:
         origin = request.origin
         by_place = self._results.get((origin.problem_id, origin.sample, request_key(request)))
         if not by_place:
-            return None
+            # A model that never thinks answers alike with thinking on and off.
+            reply = None if request.thinking else self.reply(replace(request, thinking=True))
+            return None if reply is None or reply.thought else reply
         result = by_place.get(origin.place) or next(iter(by_place.values()))
         if "overflow" in result:
             raise ContextOverflowError(result["overflow"])
+        if "filtered" in result:
+            raise FilteredError(result["filtered"])
         return replace(load(Reply, result), reused=True)
 
     @cached_property
@@ -102,7 +107,7 @@ class ReusingModel:
     async def generate(self, request: Request) -> Reply:
         for recording in self._recordings:
             with suppress(UsageError):  # damage in another run must not stop this one
-                if reply := recording.reply(request):
+                if (reply := recording.reply(request)) and not lacked_allowance(reply):
                     return reply
         return await self._model.generate(request)
 

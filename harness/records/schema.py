@@ -8,6 +8,7 @@ from ..contracts.problems import Solution, Status
 FORMAT = 1
 OFFLINE_BACK_ENDS = ("replay", "recorded")  # they answer from files, and ask no model
 
+Limit = Literal["budget", "context", "filter"]  # what can end a method from outside
 Key = tuple[str, int]  # a problem's id, and the number of its sample
 
 
@@ -23,6 +24,9 @@ class UsageRow:
     generated: int | None = 0
     cost: float | None = None
     seconds: float = 0.0
+    reasoning: int | None = None  # the part of `generated` that was thinking
+    thoughts: int | None = None  # calls that thought
+    thoughts_cut: int = 0  # and whose thinking reached its allowance
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ class Sample:
     status: Status
     correct: bool | None
     correct_strict: bool | None = None
-    stopped_by: Literal["budget", "context"] | None = None
+    stopped_by: Limit | None = None
     flag: str = ""
     reason: str = ""
     question: str = ""
@@ -126,7 +130,7 @@ class Call:
     queued_seconds: float
     key: str = ""  # the request's hash, by which replay finds it
     request: dict[str, Any] = field(default_factory=dict)
-    result: dict[str, Any] = field(default_factory=dict)  # a `Reply`, an `Outcome`, or {"overflow": message}
+    result: dict[str, Any] = field(default_factory=dict)  # a `Reply`, an `Outcome`, or why there is no reply
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from .schema import Run, Sitting
 
-# Of a checkpoint; in a server's list of models; and in its replies. A method's own model has "child" before each.
-_TELLING = {"dtype", "revision", "root", "size", "created", "snapshot"}
+# Of a checkpoint, in a server's list of models or in its replies; and the version of our own way of prompting a
+# checkpoint. A method's own model has "child" before each.
+_TELLING = {"dtype", "revision", "root", "size", "created", "snapshot", "prompting"}
 
 Facts = Mapping[str, str]
 
@@ -43,6 +44,7 @@ def mixed_weights(sittings: list[Sitting]) -> Iterator[str]:
 def _seen(sittings: Iterable[Sitting]) -> dict[str, list[str]]:
     seen: dict[str, dict[str, None]] = defaultdict(dict)
     for sitting in sittings:
-        for name, value in weight_facts(sitting.model).items():
+        unless_stated = {"prompting": "1"} if "dtype" in sitting.model else {}
+        for name, value in (unless_stated | weight_facts(sitting.model)).items():
             seen[name][value] = None
     return {name: list(values) for name, values in seen.items()}

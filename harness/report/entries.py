@@ -10,6 +10,8 @@ import pandas as pd
 
 from ..account import Result, headline, tasks_label, weighting
 from ..records.schema import Run
+from ..shortfall import Shortfall
+from ..tally import STOPPED
 from ..wording import natural, plural
 from .loading import LoadedRun, among
 from .names import Name, grouped, name_runs
@@ -84,14 +86,19 @@ class Entry:
         return f"{self.accuracy.n:,} of {self.total:,}"
 
     @cached_property
+    def shortfall(self) -> Shortfall | None:
+        return Shortfall.of(self.run, self.samples["shortfall"])
+
+    @cached_property
     def notes(self) -> tuple[str, ...]:
         """All that must be said wherever its numbers appear."""
-        notes = [note for result in self.results for note in result.notes]
+        notes = [f"{self.shortfall.share:.0%} cut off or without an answer"] if self.shortfall else []
+        notes += [note for result in self.results for note in result.notes]
         if self.oracle:
             notes.append("never ranked against runs without the oracle")
         marks = Counter(note for sample in self.samples["notes"] for note in sample)
         marks.update(flag for flag in self.samples["flag"] if flag)
-        marks.update(f"stopped by the {limit} limit" for limit in self.samples["stopped_by"].dropna())
+        marks.update(STOPPED[limit] for limit in self.samples["stopped_by"].dropna())
         notes += [f"{mark} ({plural(count, 'sample')})" for mark, count in marks.items()]
         return tuple(dict.fromkeys([*notes, *self.name.notes, *self.warnings]))
 

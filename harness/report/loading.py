@@ -12,14 +12,16 @@ from ..account import Account, Result
 from ..errors import UsageError
 from ..records.reading import find_runs, read_run, read_samples
 from ..records.schema import Key, Mark, Run, Sample
+from ..shortfall import cause_of
 from .names import name_runs
 
 TAG = "tag."
-TOKENS = ("prompt", "cached", "generated")
+TOKENS = ("prompt", "cached", "generated", "reasoning")
 _TYPES = {
     "correct": "boolean",
     "correct_strict": "boolean",
     "chosen": "Int64",
+    "thoughts": "Int64",
     "concurrency": "Int64",
     "cost": "Float64",
     "score": "Float64",
@@ -81,7 +83,7 @@ def load_run(folder: Path, each: Callable[[Sample], None] | None = None, *, text
             each(sample)
         rows.append(_numbers(sample, run) | (_text(sample) if text else {}))
         usage += [
-            (sample.id, sample.sample, row.purpose, row.scope, row.calls, row.prompt, row.cached, row.generated)
+            (sample.id, sample.sample, row.purpose, row.scope, row.calls, *(getattr(row, kind) for kind in TOKENS))
             for row in sample.usage
         ]
         marks.append(Mark(*(getattr(sample, name) for name in Mark._fields)))
@@ -110,6 +112,9 @@ def _numbers(sample: Sample, run: Run) -> dict[str, Any]:
         **{name: getattr(sample, name) for name in (*_VERDICT, "correct_strict", "stopped_by", "flag", "notes")},
         "calls": sum(row.calls for row in sample.usage),
         "reused_calls": sample.reused_calls,
+        "thoughts": _total(row.thoughts for row in sample.usage),
+        "thoughts_cut": sum(row.thoughts_cut for row in sample.usage),
+        "shortfall": cause_of(sample),
         "executions": sample.executions,
         **{f"{kind}_tokens": _total(getattr(row, kind) for row in sample.usage) for kind in TOKENS},
         "charged_tokens": sample.charged_tokens,

@@ -10,6 +10,7 @@ from .folder import replacing
 from .loading import LoadedRun, load_run, say
 from .page import DetailWriter, write_page
 from .tables import build_tables, write_tables
+from .tables.escaping import one_line
 
 
 def write_report(results_dir: Path) -> Path:
@@ -30,6 +31,8 @@ def write_report(results_dir: Path) -> Path:
         if not runs:
             raise UsageError(f"No run in {results_dir} can be reported, for the reasons above.")
         entries = group_runs(runs)
+        for entry in (entry for entry in entries if entry.shortfall):
+            say(one_line(f"Warning on {entry.method} on {entry.bench} with {entry.model}: {entry.shortfall}."))
         tables = build_tables(entries)
         write_tables(tables, report / "tables")
         figures = write_figures(entries, report / "figures")

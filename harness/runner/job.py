@@ -138,6 +138,11 @@ class Job:
         return self.model.identity.get("back end") in OFFLINE_BACK_ENDS
 
     @property
+    def stops_early(self) -> bool:
+        """Under a budget, being cut off is what the run measures."""
+        return self.settings.stop_early and not self.is_offline and self.settings.budget.tokens is None
+
+    @property
     def may_be_greedy(self) -> bool:
         """Only its calls can tell whether the method samples."""
         declares = hasattr(self.method, "to_sample") or any("temperature" in name for name in dir(self.method))

@@ -7,10 +7,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ..contracts.model import Model
+from ..contracts.model import Model, Reply, Request
 from ..contracts.problems import Solution
 from ..contracts.sandbox import Sandbox
 from ..models.replay import NotRecordedError, ReplayModel
+from ..models.thinking import lacked_allowance
 from ..records.reading import read_marks, read_samples
 from ..records.schema import Sample
 from ..records.writing import dump
@@ -24,8 +25,15 @@ class _DiffersError(Exception):
     pass
 
 
+class _StillValid(ReplayModel):
+    async def generate(self, request: Request) -> Reply:
+        if lacked_allowance(reply := await super().generate(request)):
+            raise _DiffersError
+        return reply
+
+
 async def reproduces(job: Job, sandbox: Sandbox, folder: Path) -> bool:
-    model = ReplayModel(folder)
+    model = _StillValid(folder)
 
     async def the_recording(_: Model) -> Model:
         return model

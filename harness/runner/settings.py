@@ -28,6 +28,7 @@ class Settings:
     concurrency: PositiveInt = 64
     cache: bool = True
     rerun: bool = False
+    stop_early: bool = True
     shards: PositiveInt = 1
     shard: NonNegativeInt | None = None
     gpus: NonNegativeInt = 1

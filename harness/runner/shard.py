@@ -17,11 +17,13 @@ from ..records.schema import Key, Run, Sample, Sitting
 from ..records.weights import Facts, changed_weights
 from ..records.writing import RunFolder, Writer
 from ..selection import Pick
+from ..shortfall import cause_of
 from .grading import Grader
 from .job import Job
 from .pool import Pool
 from .provenance import commit
 from .sampling import Sampler, problem_digest
+from .trial import Trial
 from .watching import SittingRecord, WatchedModel
 
 
@@ -32,6 +34,7 @@ class Shard:
         self._folder = folder
         self._writer = writer
         self._since = read_run(folder.path).since
+        self._causes: dict[Key, str] = {}
         self._label = f"{job.labels['method']} on {job.labels['bench']}"
         self._mine = {pick.id for pick in job.picks[job.settings.share]}
         # Stored problems outside the selection are the first shard's to grade again.
@@ -47,7 +50,9 @@ class Shard:
         missing = [(pick, i) for pick in picks for i in self._job.samples_of(pick.id) if (pick.id, i) not in verdicts]
         if missing:
             earlier = [bool(correct) for key, correct in verdicts.items() if key[0] in self._mine]
-            await self._solve(model, known, relatives, missing, earlier)
+            on_trial = [pick.id for pick in picks] if self._job.stops_early else []
+            trial = Trial(read_run(self._folder.path), on_trial, self._causes)
+            await self._solve(model, known, relatives, missing, earlier, trial)
 
     async def inherit(self, base: Path) -> None:
         """An extended test set grades the base run's solutions, and makes none of its own."""
@@ -81,6 +86,7 @@ class Shard:
         for sample in filter(self._is_mine, read_samples(self._folder.path)):
             if sample.solution and sample.problem_digest == problem_digest(self._job.benchmark.problem(sample.id)):
                 verdicts[sample.key] = sample.correct
+                self._causes[sample.key] = cause_of(sample)
                 if sample.grading != self._grader.stamp:
                     stale.add(sample.key)
             elif sample.solution:
@@ -101,6 +107,7 @@ class Shard:
         relatives: Mapping[Path, Run],
         missing: list[tuple[Pick, int]],
         earlier: list[bool],
+        trial: Trial,
     ) -> None:
         job = self._job
         model = self._cached(model)
@@ -127,10 +134,19 @@ class Shard:
                 return await asyncio.shield(brought[id(own)])
 
             sampler = Sampler(job, model, prepare_model, self._grader, self._writer)
-            pool = Pool(self._writer.add_sample, job.settings.concurrency)
+
+            async def solved(pick: Pick, index: int) -> Sample:
+                await trial.admit((pick.id, index))
+                return await sampler.sample(pick, index)
+
+            def store(sample: Sample) -> None:
+                self._writer.add_sample(sample)
+                trial.see(sample)
+
+            pool = Pool(store, job.settings.concurrency)
             began = time.monotonic()
             try:
-                await pool.run(self._label, (partial(sampler.sample, *key) for key in missing), len(missing), earlier)
+                await pool.run(self._label, (partial(solved, *key) for key in missing), len(missing), earlier)
             finally:
                 record.finish(time.monotonic() - began, pool.finished)
 

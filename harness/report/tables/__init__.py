@@ -14,6 +14,7 @@ __all__ = ["Table", "build_tables", "write_tables"]
 def build_tables(entries: Sequence[Entry]) -> list[Table]:
     contests = hold_contests(entries)
     tables = [
+        accuracy.shortfalls(entries),
         *accuracy.overview(entries, contests),
         accuracy.counts(entries),
         accuracy.comparisons(contests),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...account import POOLED
 from ...contracts.problems import Status
+from ...shortfall import TOLERATED
 from ...wording import natural
 from ..contests import Contest
 from ..entries import Entry, method_order
@@ -17,6 +18,16 @@ from .table import Cell, Cells, Row, Table, about, number, p_value, percent, pro
 
 INTERVAL = "Percent, with its 95% interval and the number of problems."
 COLUMNS = 4  # of intervals; more than these cannot be read at the width of a page
+
+
+def shortfalls(entries: Sequence[Entry]) -> Table:
+    rows = []
+    for entry in entries:
+        if found := entry.shortfall:
+            share = Cell(f"{found.count:,} of {found.total:,}", {"": found.count, " in all": found.total})
+            rows.append(Row(about(entry) | {"Samples": share, "Of these": found.advice}, (entry,)))
+    caption = f"In these runs over {TOLERATED:.0%} of the samples were cut off or hold no answer, and count as wrong."
+    return Table("Scores that measure a limit", "Accuracy", caption, rows)
 
 
 def overview(entries: Sequence[Entry], contests: Sequence[Contest]) -> Iterator[Table]:

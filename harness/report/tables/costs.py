@@ -17,13 +17,18 @@ def tokens(entries: Sequence[Entry]) -> Table:
         cells = about(entry) | {"Problems": problems(entry), "Calls": number(samples["calls"].mean(), 1)}
         for kind in (*TOKENS, "charged"):
             cells[kind.capitalize()] = number(samples[f"{kind}_tokens"].mean(skipna=False))
+        cells["Calls that thought (%)"] = number(
+            100 * samples["thoughts"].sum(skipna=False) / max(samples["calls"].sum(), 1)
+        )
+        cells["Thoughts cut"] = number(samples["thoughts_cut"].sum())
         cells["Executions"] = number(samples["executions"].mean(), 1)
         if samples["cost"].notna().any():
             cells["Cost"] = significant(samples["cost"].mask(samples["calls"] == 0, 0).mean(skipna=False))
         rows.append(Row(cells, (entry,)))
     caption = (
-        "Means per sample. Cached tokens are part of the prompt. Charged tokens are those that a budget counts: "
-        "generated and prompt, with a repeated prefix once. A mean is unknown if any of its counts is."
+        "Means per sample. Cached tokens are part of the prompt, and reasoning is part of the generated. "
+        "Charged tokens are those that a budget counts: generated and prompt, with a repeated prefix once. "
+        "A mean is unknown if any of its counts is. Thoughts cut, at their allowance, are a total."
     )
     return Table("Tokens", "Cost", caption, rows)
 

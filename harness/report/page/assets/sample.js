@@ -40,12 +40,12 @@ function showAttempt(sample, index) {
 function showUsage(sample) {
   const count = (value) => (value === null ? "unknown" : value.toLocaleString("en"));
   const usage = sample.usage.map((each) =>
-    row(each.scope ? `${each.purpose} in ${each.scope}` : each.purpose, ...[each.calls, each.prompt, each.cached, each.generated].map(count)),
+    row(each.scope ? `${each.purpose} in ${each.scope}` : each.purpose, ...[each.calls, each.prompt, each.cached, each.generated, each.reasoning].map(count)),
   );
   const [total, model, sandbox, queued] = ["total", "model", "sandbox", "queued"].map((part) => sample.latency[part].toFixed(2));
   return [
     el("h4", "Cost"),
-    usage.length > 0 && table(["Purpose", "Calls", "Prompt", "Cached", "Generated"], usage),
+    usage.length > 0 && table(["Purpose", "Calls", "Prompt", "Cached", "Generated", "Of which reasoning"], usage),
     el(
       "p.caption",
       `${total} s: model ${model}, sandbox ${sandbox}, queued ${queued}. `,
