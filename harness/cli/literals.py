@@ -9,6 +9,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
 
+from ..runner.settings import GROUPS
 from .presets import Presets
 
 _TEXT_OPTIONS = {
@@ -52,8 +53,8 @@ def _parses(override: str) -> bool:
 
 
 def _is_text(key: str, value: str, presets: Presets) -> bool:
-    _, *options = key.split(".")
-    if key in _TEXT_OPTIONS or not options or "extra" in options:
+    group, *options = key.split(".")
+    if key in _TEXT_OPTIONS or group not in GROUPS or not options or "extra" in options:
         return key in _TEXT_OPTIONS
     if all(_PLAIN.fullmatch(item) for item in re.split(r"[\[\],]", value) if item):
         return False  # it makes no difference, and finding an option's type imports every class
