@@ -41,7 +41,7 @@ def check(arguments: list[str]) -> int:
     refuse(arguments, ["bench.tasks"], "on check, which takes the baseline's problems")
     configs = compose_jobs("check", arguments)
     if len(configs) > 1:
-        refuse(arguments, ["markdown", "junit"], "but on the last check of a sweep")
+        refuse(arguments, ["markdown", "junit"], "in a sweep, where each check would write over the last")
     verdicts = [_check_one(config, arguments) for config in configs]
     return DONE if all(verdicts) else REGRESSION
 

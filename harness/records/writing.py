@@ -25,8 +25,9 @@ def dump(record: object, indent: int | None = None) -> str:
 def replace_file(path: Path, lines: Iterable[str]) -> None:
     """Readers see the old file or the new one, never a mixture."""
     draft = path.with_name(f".{path.name}.draft")
+    draft.unlink(missing_ok=True)  # in someone else's folder, it could be a link to any file
     try:
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
+        with draft.open("x", encoding="utf-8", newline="\n") as file:
             file.writelines(lines)
             file.flush()
             os.fsync(file.fileno())

@@ -207,3 +207,13 @@ def test_a_stored_interpolation_stays_text(harness, monkeypatch):
     harness("check", f"baseline={harness.folder}", f"model.url={harness.server.url}")
     assert harness.server.requests[-1]["user"] == "${oc.env:HOME}" != os.environ["HOME"]
     assert read_run(harness.folder).complete
+
+
+def test_grading_a_run_folder_writes_through_none_of_its_links(harness, tmp_path):
+    harness(*SORTING, "limit=1")
+    own = tmp_path / "thesis.tex"
+    own.write_text("mine")
+    for name in (".run.json.draft", ".samples.jsonl.draft"):
+        (harness.folder / name).symlink_to(own)
+    harness("score", f"outputs={harness.folder}")
+    assert own.read_text() == "mine"
