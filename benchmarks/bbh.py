@@ -114,7 +114,8 @@ class Bbh:
         elif problem.answer_format == "choice" and not replies.options_of(problem.statement):
             flag = "question is cut off"
         verdict = replies.grade_answer(problem, solution, target)
-        return replace(verdict, correct_strict=_strict_answer(solution.text) == target, flag=flag)
+        strict = _strict_answer(replies.after_reasoning(solution.text))
+        return replace(verdict, correct_strict=strict == target, flag=flag)
 
     def _rows(self, task: str) -> list[tuple[str, str]]:
         hub = Hub(HUB_DATASET, task)

@@ -4,12 +4,14 @@ from .answers import format_of, grade_answer, grade_as_written, read_answer, sam
 from .characters import folded
 from .choices import options_of
 from .programs import read_program
+from .thoughts import after_reasoning
 
 VERSION = 2
 """Raise it whenever a reading could change, so that stored solutions are graded again."""
 
 __all__ = [
     "VERSION",
+    "after_reasoning",
     "folded",
     "format_of",
     "grade_answer",

@@ -8,8 +8,9 @@ from ..contracts.problems import AnswerFormat, Problem, Solution, Verdict
 from . import booleans, choices, numbers, phrases
 from .characters import ordinary
 from .precision import same_as_written
-from .prose import WINDOW, NoCommitmentError, after_reasoning, breaks_off, plain
+from .prose import WINDOW, NoCommitmentError, breaks_off, plain
 from .statements import own_part, statements
+from .thoughts import BOX_CLOSES, BOX_OPENS, with_answer_box
 
 _Reading = Callable[[str, str], str | None]
 
@@ -99,7 +100,8 @@ def format_of(question: str, answer: str) -> AnswerFormat:
 
 
 def _own_reply(problem: Problem, solution: Solution) -> tuple[str, bool]:
-    return own_part(ordinary(after_reasoning(solution.text)), ordinary(problem.statement))
+    reply = with_answer_box(solution.text).replace(BOX_OPENS, "<answer>").replace(BOX_CLOSES, "</answer>")
+    return own_part(ordinary(reply), ordinary(problem.statement))
 
 
 def _as_written(number: str, stated: list[str], reply: str) -> str:

@@ -7,7 +7,7 @@ import textwrap
 from ..contracts.problems import Problem, Solution
 from .assembly import Statement, assemble, statements_of, without_examples
 from .blocks import Block, fenced_blocks, has_code_line, is_code, parse, without_prose
-from .prose import after_reasoning
+from .thoughts import after_reasoning
 
 _READS_INPUT = re.compile(r"\binput\b|\bstdin\b|open\(0")
 _PYTHON_LABELS = ("", "python", "python3", "py", "py3")

@@ -1,4 +1,4 @@
-"""The parts of a reply: its reasoning, its markup, its sentences.
+"""The parts of a reply: its markup and its sentences.
 
 Replies are untrusted and may be megabytes long, so patterns that see a whole one repeat nothing without a bound.
 """
@@ -11,14 +11,13 @@ from .characters import ordinary, with_carets, with_straight_quotes
 WINDOW = 4000
 """Characters read of one stated answer, and of a reply's opening and ending."""
 
-_THOUGHT_OPENS = re.compile(r"<(?:think|thinking|thought|reasoning)>|\[THINK\]|<\|channel\|>analysis")
-_THOUGHT_CLOSES = re.compile(r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>")
-_END_OF_TURN = re.compile(r"<\|(?:im_end|endoftext|eot_id|end_of_text|return)\|>|<end_of_turn>")
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|Jr|Mt|vs|Rs))(?<!\bMrs)(?<!\bapprox)[.!?][*_\"”]{0,3}(?=\s)|\n"
 )
 _LATEX_TEXT = re.compile(r"\\(?:text|textbf|textit|texttt|mathrm|mathbf|mbox|boxed)\s?\{([^{}]{0,1000})\}")
-_MARKUP = re.compile(r"\*\*|`|(?<!\w)__?(?=[^\W_])|(?<=[^\W_])__?(?!\w)|\\[()\[\]]|\\(?:left|right|displaystyle)\b")
+_MARKUP = re.compile(
+    r"</?answer>|\*\*|`|(?<!\w)__?(?=[^\W_])|(?<=[^\W_])__?(?!\w)|\\[()\[\]]|\\(?:left|right|displaystyle)\b"
+)
 _ITALICS = re.compile(r"(?<![\w*)])\*(?=\S)([^*\n]{1,200})(?<=\S)\*(?![\w(])")
 _DANGLING = re.compile(r"(?:[,:=(]| [-+*/]|\b(?:and|or|the|of|is|[Ss]o))$")
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
@@ -29,12 +28,6 @@ _REASON = re.compile(
 
 class NoCommitmentError(Exception):
     """The reply hedges between answers or declines to give one, so no other part of it counts instead."""
-
-
-def after_reasoning(reply: str) -> str:
-    """What a model says once it has finished thinking: nothing, if it never does."""
-    reply = _END_OF_TURN.split(reply, maxsplit=1)[0].replace("\r\n", "\n").replace("\r", "\n")
-    return _THOUGHT_OPENS.split(_THOUGHT_CLOSES.split(reply)[-1], maxsplit=1)[0]
 
 
 def plain(text: str) -> str:
