@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from harness import Ability, Attempt, Context, Kind, Problem, Prompts, Request
 
 from .exemplars import FOLDER, ProgramExemplar, program_examples
+from .limits import REPLY_TOKENS
 from .program_aided import FENCE, fenced, few_shot, find_program, question_of, run_program
 
 PROMPTS = Prompts(Path(__file__).parent / "prompts" / "pal.yaml")
@@ -21,10 +22,11 @@ _DEFINES_SOLUTION = re.compile(r"^[ \t]*+def solution\b", re.MULTILINE)
 @dataclass(frozen=True)
 class ProgramAided:
     shots: NonNegativeInt | None = None
-    max_tokens: PositiveInt | None = None
+    max_tokens: PositiveInt | None = REPLY_TOKENS
     seconds: PositiveFloat = 10.0
     temperature: NonNegativeFloat = 0.0
     top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
+    paper_limits: bool = True  # as in stored configurations that lack it; conf/method turns it off
 
     version = 1
     kinds = frozenset[Kind]({"question"})
@@ -37,13 +39,13 @@ class ProgramAided:
             for example in program_examples(problem, self.shots)
         ]
         asked = PROMPTS.render("question", question=question_of(problem))
-        straight_line = problem.family == "gsm8k"
+        as_published = self.paper_limits and problem.family == "gsm8k"
         request = Request(
             few_shot(PROMPTS.render("system"), problem.instruction, shown, asked),
-            self.max_tokens or (512 if straight_line else 1024),
+            self.max_tokens or (512 if as_published else REPLY_TOKENS),
             prefill=FENCE + PROMPTS.render("opening"),
             prefill_stop=("```",),
-            plain_stop=("\n\n\n", "\nQ:") if straight_line else ("\nQ:",),
+            plain_stop=("\n\n\n", "\nQ:") if as_published else ("\nQ:",),
             temperature=self.temperature,
             top_p=self.top_p,
         )

@@ -7,18 +7,21 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from harness import CODE_KINDS, Ability, Attempt, Context, Kind, Message, Problem, Prompts, Request, Solution
+from harness import CODE_KINDS, Ability, Attempt, Context, Kind, Message, Problem, Prompts, Reply, Request, Solution
+from harness.replies import read_answer
 
 from . import coding
 from .exemplars import FOLDER, worked_examples
+from .limits import REPLY_TOKENS
 
 PROMPTS = Prompts(Path(__file__).parent / "prompts" / "questions.yaml")
+NEXT_QUESTION = "\nQ:"
 
 
 @dataclass(frozen=True)
 class Direct:
     shots: NonNegativeInt | None = None
-    max_tokens: PositiveInt = 1024
+    max_tokens: PositiveInt = REPLY_TOKENS
     temperature: NonNegativeFloat = 0.0
     top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
 
@@ -34,8 +37,23 @@ class Direct:
             request = self._question_request(problem)
         else:
             request = (coding.planned_code_request if self.reasons else coding.code_request)(problem, self.max_tokens)
-        reply = await context.generate(replace(request, temperature=self.temperature, top_p=self.top_p))
-        yield Attempt(Solution(reply.text, truncated=reply.truncated))
+        request = replace(request, temperature=self.temperature, top_p=self.top_p)
+        reply = await context.generate(request)
+        if not self._stopped_early(problem, context, reply):
+            yield Attempt(Solution(reply.text, truncated=reply.truncated))
+            return
+        whole = await context.generate(replace(request, stop=(), plain_stop=request.stop))
+        # A reader takes "Q:" for the next question, unless the text opens with it.
+        from_the_stop = whole.text[whole.text.find(NEXT_QUESTION) + 1 :]
+        yield Attempt(Solution(from_the_stop, truncated=whole.truncated), whole.text)
+
+    def _stopped_early(self, problem: Problem, context: Context, reply: Reply) -> bool:
+        """Ahead of its answer, a chat model's "Q:" restates the question or names a proposition."""
+        is_unprefilled = reply.thought or "prefill" not in context.abilities
+        if problem.kind != "question" or reply.finish != "stop" or not is_unprefilled:
+            return False
+        # As a truncated reply, reasoning gives only an answer that it states in a whole sentence.
+        return read_answer(problem, Solution(f"{reply.text}.", truncated=self.reasons)) is None
 
     def _question_request(self, problem: Problem) -> Request:
         examples = worked_examples(problem, self.shots)
@@ -52,7 +70,7 @@ class Direct:
             messages.append(Message("assistant", example.reasoning if self.reasons else example.answer))
         ask(problem.statement, problem.context)
         prefill = PROMPTS.render("cue") if self.reasons else ""
-        return Request(tuple(messages), self.max_tokens, prefill=prefill, stop=("\nQ:",))
+        return Request(tuple(messages), self.max_tokens, prefill=prefill, stop=(NEXT_QUESTION,))
 
 
 @dataclass(frozen=True)

@@ -7,4 +7,4 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      method: direct,egcfg,egcfg/one_candidate,egcfg/gamma_1,egcfg/minimal_trace
+      method: direct,egcfg/paper,egcfg/paper/one_candidate,egcfg/paper/gamma_1,egcfg/paper/minimal_trace

@@ -7,4 +7,4 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      method: direct,cot,pot,pal,self_consistency,self_consistency/pot
+      method: direct,cot,pot/paper,pal/paper,self_consistency,self_consistency/pot_paper

@@ -3,7 +3,7 @@ _target_: harness.methods.egcfg.EgCfg
 attempts: null # at most this many, unguided ones first and the rest in a fixed shuffle; null is the grid in order
 # The grid, outermost first.
 horizons: [2, 3, 6, 8] # lines in a candidate; null lets it run to the end
-templates: [examples, long] # three worked examples; or a request for one small operation on each line
+templates: [plain, long] # the task alone; or asking for one small operation on each line; `examples` adds three to plain
 temperatures: [0.7, 0.75, 0.85, 0.95, 1.2, 1.5] # of the candidates
 gammas: [0, 0.5, 1, 3] # strength of guidance: 0 is none, and 1 follows the signal's prompt alone
 candidates: 3 # sampled before each line
@@ -20,7 +20,7 @@ trace_limits:
 unguided: greedy # how preambles and gamma 0 are written; or sampled, as published for endpoints
 sampled_tokens: 2048 # of a reply that a sampled preamble is cut from
 sampled_tries: 10 # to sample a reply that defines the function
-max_tokens: 512 # of a program, after its preamble
-stdio_max_tokens: 1536 # the same for whole programs, as in CodeContests
+max_tokens: 1024 # of a program, after its preamble
+stdio_max_tokens: null # another limit for whole programs, as in CodeContests
 minutes: 40 # of model time for one attempt
 concurrency: 2 # attempts of one problem at once; raise it on a GPU

@@ -6,9 +6,12 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from itertools import islice
 from types import EllipsisType
 from typing import Any
+
+from .markup import as_trace
 
 _TOKEN = re.compile(r""""(?:\\.|[^\\"\n])*+"?|'(?:\\.|[^\\'\n])*+'?|[{}]""")
 _JSON_WORDS = {"true": True, "false": False, "null": None}
@@ -24,6 +27,17 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "iterable": (list, tuple, set, dict, str),
 }
 _UNPARSABLE = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError)
+_MOST_CANDIDATES = 32
+
+
+class _Standing(IntEnum):
+    """How a dict stands in a reply, from the least likely to be the delta."""
+
+    STATE = auto()
+    IN_PROSE = auto()
+    APART = auto()
+    LABELLED = auto()
+    OPENING = auto()
 
 
 class InvalidDeltaError(Exception):
@@ -38,11 +52,8 @@ class Delta:
 
 def read_delta(reply: str, asked: str, targets: Mapping[str, str]) -> Delta:
     """`targets` gives the names that must be there, each with the source of its type or with ""."""
-    before_echo, echo, after_echo = reply.partition(f"line: {asked}\n")
-    if "state: {}" in before_echo and echo and echo in after_echo:  # which turn of the loop is meant?
-        raise InvalidDeltaError("give the last line's delta only, not the whole trace")
     errors = []
-    for text in islice(_braced(after_echo if echo else reply), 8):
+    for _, text in _candidates(_about(asked, as_trace(reply))):
         try:
             return _checked(text, targets)
         except InvalidDeltaError as error:
@@ -50,21 +61,51 @@ def read_delta(reply: str, asked: str, targets: Mapping[str, str]) -> Delta:
     raise errors[0] if errors else InvalidDeltaError("expected a complete dict literal")
 
 
-def _braced(reply: str) -> Iterator[str]:
-    """Each outermost `{...}` that comes before the next step of a trace."""
+def _about(asked: str, reply: str) -> str:
+    """The part that is about the line asked, since a reply may restate earlier steps or run on to later ones."""
+    opening, *steps = re.split(r"(?m)^line: ", reply)
+    steps = [step for step in steps if "{" in step.removeprefix(asked)]
+    if not steps or any(standing >= _Standing.APART for standing, _ in _candidates(opening)):
+        return opening
+    echoes = [step for step in steps if step.startswith(f"{asked}\n")]
+    # In a loop the line comes more than once, and only a reply that starts from it says which turn is meant.
+    if len(echoes or steps) > 1 and (steps[:1] != echoes[:1] or "state: {}" in opening):
+        raise InvalidDeltaError("give the last line's delta only, not the whole trace")
+    return (echoes or steps)[0].removeprefix(asked)
+
+
+def _candidates(text: str) -> list[tuple[_Standing, str]]:
+    """The likeliest first, and of equals the later. A whole state counts only where there is nothing else."""
+    found = [(_standing(text[:start]), text[start:end]) for start, end in islice(_braced(text), _MOST_CANDIDATES)]
+    found = [each for each in found if each[0] > _Standing.STATE] or found
+    return sorted(found, key=lambda each: each[0])[::-1]
+
+
+def _standing(before: str) -> _Standing:
+    lead = re.sub(r"```\w*+|[*_`]", "", before[-200:]).rstrip(" \t")
+    if not lead.strip():
+        return _Standing.OPENING
+    label = lead.rstrip().rpartition("\n")[2].lower()
+    if re.search(r"\bdelta(?: state)?(?: is)?:?$", label):
+        return _Standing.LABELLED
+    if re.search(r"\bstate\b", label) and "delta" not in label:
+        return _Standing.STATE
+    return _Standing.APART if lead.endswith("\n") else _Standing.IN_PROSE
+
+
+def _braced(text: str) -> Iterator[tuple[int, int]]:
+    """Where each outermost `{...}` starts and ends."""
     position = 0
-    while (start := reply.find("{", position)) >= 0:
-        if position and "line:" in reply[position:start]:
-            return
+    while (start := text.find("{", position)) >= 0:
         depth = 0
-        for token in _TOKEN.finditer(reply, start):
+        for token in _TOKEN.finditer(text, start):
             depth += {"{": 1, "}": -1}.get(token[0], 0)
             if not depth:
                 break
         if depth:
             return
         position = token.end()
-        yield reply[start:position]
+        yield start, position
 
 
 def _checked(text: str, targets: Mapping[str, str]) -> Delta:

@@ -10,6 +10,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from harness import Ability, Attempt, Context, Kind, Problem, Solution
 
 from ..exemplars import FOLDER, program_examples
+from ..limits import REPLY_TOKENS
 from ..program_aided import FENCE, find_program, question_of
 from .guest.rendering import clip
 from .interpreter import interpret
@@ -34,8 +35,8 @@ class _Result:
 class ChainOfCode:
     variant: Variant = "interweave"
     prompting: Literal["single_task", "cross_task"] = "single_task"
-    shots: NonNegativeInt = 3
-    max_tokens: PositiveInt = 1024
+    shots: NonNegativeInt | None = None
+    max_tokens: PositiveInt = REPLY_TOKENS
     step_tokens: PositiveInt = 256
     trace_tokens: PositiveInt = 2048
     retries: NonNegativeInt = 2
@@ -43,6 +44,7 @@ class ChainOfCode:
     seconds: PositiveFloat = 5.0
     temperature: NonNegativeFloat = 0.0
     top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
+    short_answers: bool = True  # as in stored configurations that lack it; conf/method turns it off
 
     version = 1
     kinds = frozenset[Kind]({"question"})
@@ -54,13 +56,14 @@ class ChainOfCode:
         request = replace(prompter.program(self.max_tokens), temperature=self.temperature, top_p=self.top_p)
         reply = await context.generate(request)
         program = find_program(reply, _ASSIGNS_ANSWER)
-        if reply.reasoning or not reply.text.startswith(FENCE):
+        if reply.thought or not reply.text.startswith(FENCE):
             prompter = replace(prompter, can_prefill=False)
         simulator = Simulator(
             context,
             prompter,
             program.source,
             step_tokens=self.step_tokens,
+            answer_tokens=self.step_tokens if self.short_answers else self.max_tokens,
             trace_tokens=self.trace_tokens,
             retries=self.retries,
             max_steps=self.max_simulated_steps,

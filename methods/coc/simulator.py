@@ -1,19 +1,17 @@
 """The model as an interpreter: of one step, of the rest of a program, or of all of it."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 from harness import Context, ContextOverflowError, Reply, Request, Solution
 
+from .conclusions import stated_answer
 from .deltas import Delta, InvalidDeltaError, read_delta
 from .guest.rendering import clip, render_all
+from .markup import as_trace
 from .prompting import Prompter
 from .trace import FailedStep, Step, Trace
-
-_FINAL_ANSWER = re.compile(r"^[ \t*`]*+(?:A|Answer|Final answer)\**+:\**+", re.MULTILINE | re.IGNORECASE)
-_TRACE_LINE = re.compile(r"^[ \t]*+(?:(?:line|state|delta state|Trace):|\.\.\. \(|```).*+", re.MULTILINE)
 
 
 class IrrecoverableError(Exception):
@@ -26,6 +24,7 @@ class Simulator:
     prompter: Prompter
     program: str
     step_tokens: int
+    answer_tokens: int
     trace_tokens: int
     retries: int
     max_steps: int
@@ -39,10 +38,11 @@ class Simulator:
         attempts: list[dict[str, str]] = []
         for _ in range(1 + self.retries):
             try:
-                reply = await self._continue(partial(Prompter.step, trace=question, target=target))
+                reply = await self._continue(partial(Prompter.step, trace=question, target=target), self.step_tokens)
             except ContextOverflowError:
                 raise IrrecoverableError("The trace does not fit in the model's context.") from None
-            written = reply.text.removeprefix(question).strip()
+            # What follows the trace, whether that was the prefill or the model restated it.
+            written = as_trace(reply.text).rpartition(as_trace(question).rstrip())[2].strip()
             try:
                 delta = read_delta(written, failed.asked, failed.targets)
             except InvalidDeltaError as error:
@@ -58,28 +58,29 @@ class Simulator:
     async def conclude(self, trace: Trace) -> tuple[Solution, str]:
         """The answer after a trace that stopped early, with the reply that gave it."""
         try:
-            reply = await self._continue(partial(Prompter.conclusion, trace=trace.text()))
+            reply = await self._continue(partial(Prompter.conclusion, trace=trace.text()), self.answer_tokens)
         except ContextOverflowError:
             return await self.answer()
         written = reply.text.removeprefix(trace.text())
-        return _stated(written, reply), written
+        return stated_answer(written, reply), written
 
     async def answer(self) -> tuple[Solution, str]:
-        reply = await self.context.generate(self.prompter.answer(self.program, self.step_tokens))
-        return _stated(reply.text, reply), reply.text
+        reply = await self.context.generate(self.prompter.answer(self.program, self.answer_tokens))
+        return stated_answer(reply.text, reply), reply.text
 
     async def trace_and_answer(self) -> tuple[Solution, str]:
         reply = await self.context.generate(self.prompter.whole_trace(self.program, self.trace_tokens))
-        return _stated(reply.text, reply), reply.text
+        return stated_answer(reply.text, reply), reply.text
 
-    async def _continue(self, asking: Callable[..., Request]) -> Reply:
+    async def _continue(self, asking: Callable[..., Request], unprefilled_tokens: int) -> Reply:
         """A model that thinks first may ignore its prefill, and so never see the trace. It is asked again."""
-        request = asking(self.prompter, self.program, max_tokens=self.step_tokens)
+        max_tokens = self.step_tokens if self.prompter.can_prefill else unprefilled_tokens
+        request = asking(self.prompter, self.program, max_tokens=max_tokens)
         reply = await self.context.generate(request)
         if reply.text.startswith(request.prefill):
             return reply
         self.prompter = replace(self.prompter, can_prefill=False)
-        return await self._continue(asking)
+        return await self._continue(asking, unprefilled_tokens)
 
 
 def _simulated(failed: FailedStep, delta: dict[str, str], attempts: list[dict[str, str]], trace: Trace) -> Step:
@@ -95,23 +96,3 @@ def _simulated(failed: FailedStep, delta: dict[str, str], attempts: list[dict[st
         asked=failed.asked,
         reminder=trace.reminder(failed),
     )
-
-
-def _stated(written: str, reply: Reply) -> Solution:
-    """What follows any trace, so that a value met on the way is never taken for the answer."""
-    written, ran_on, _ = written.partition("\nQ:")
-    truncated = reply.truncated and not ran_on
-    if label := _FINAL_ANSWER.search(written):
-        answer, *more = _TRACE_LINE.split(written[label.end() :], maxsplit=1)
-        return Solution(answer.strip(), truncated=truncated and not more)
-    if not re.search(r"^[ \t]*+(?:line|delta state|state):", written, re.MULTILINE):
-        return Solution(written.strip(), truncated=truncated)
-    if truncated:
-        return Solution(failure="truncated", truncated=True, reason="The token limit fell inside the trace.")
-    if after_trace := _TRACE_LINE.split(written)[-1].strip():
-        return Solution(after_trace)
-    try:
-        last_delta = read_delta(written.rpartition("delta state:")[2], "", {"answer": ""})
-    except InvalidDeltaError:
-        return Solution(failure="no_answer", reason="The model's trace ends without an answer.")
-    return Solution(str(last_delta.values["answer"]), form="value")

@@ -119,8 +119,8 @@ class _Search:
         return reply or await context.generate(sampled)
 
     def _plain(self, setting: Setting) -> Request:
-        limit = self._options.stdio_max_tokens if self._problem.kind == "stdio" else self._options.max_tokens
-        return plain_request(self._problem, setting.template, limit)
+        own_limit = self._options.stdio_max_tokens if self._problem.kind == "stdio" else None
+        return plain_request(self._problem, setting.template, own_limit or self._options.max_tokens)
 
     def _shown(self, setting: Setting) -> dict[str, Any]:
         is_greedy = not setting.gamma and self._options.unguided == "greedy"

@@ -8,9 +8,10 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from harness import UsageError, digest
 
+from ..limits import REPLY_TOKENS
 from ..tracing import TraceLimits
 
-Template = Literal["examples", "long"]
+Template = Literal["plain", "examples", "long"]
 Detail = Literal["full", "minimal"]
 
 
@@ -28,7 +29,7 @@ class Setting:
 class Options:
     attempts: PositiveInt | None = None
     horizons: tuple[PositiveInt | None, ...] = (2, 3, 6, 8)
-    templates: tuple[Template, ...] = ("examples", "long")
+    templates: tuple[Template, ...] = ("plain", "long")
     temperatures: tuple[Annotated[float, Field(gt=0, allow_inf_nan=False)], ...] = (0.7, 0.75, 0.85, 0.95, 1.2, 1.5)
     gammas: tuple[Annotated[float, Field(ge=0, allow_inf_nan=False)], ...] = (0.0, 0.5, 1.0, 3.0)
     candidates: PositiveInt = 3
@@ -39,8 +40,8 @@ class Options:
     unguided: Literal["greedy", "sampled"] = "greedy"
     sampled_tokens: PositiveInt = 2048
     sampled_tries: PositiveInt = 10
-    max_tokens: PositiveInt = 512
-    stdio_max_tokens: PositiveInt = 1536
+    max_tokens: PositiveInt = REPLY_TOKENS
+    stdio_max_tokens: PositiveInt | None = None
     minutes: PositiveFloat = 40.0
     concurrency: PositiveInt = 2
 

@@ -38,9 +38,11 @@ async def sampled_preamble(
     name = _function_name(problem)
     if not name:
         return Preamble(plain.prefill), None
-    whole = Request(
-        plain.messages,
-        options.sampled_tokens,
+    whole = replace(
+        plain,
+        max_tokens=options.sampled_tokens,
+        prefill="",
+        prefill_stop=(),
         plain_stop=(f"\n{FENCE}\n\n",),
         temperature=temperature,
         top_p=options.top_p,

@@ -1,4 +1,4 @@
-"""The two templates, with and without a signal."""
+"""The templates, with and without a signal."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -23,11 +23,14 @@ class Example:
 
 
 def plain_request(problem: Problem, template: Template, max_tokens: int) -> Request:
-    """Greedy and unguided, from the opening fence and the problem's starter to the closing fence."""
+    """Greedy and unguided, from the opening fence and the problem's starter to the closing fence.
+
+    Every request is made from this one. A reply that is continued line by line has no place for a thought.
+    """
     turns: list[Message] = []
     for example in examples(problem.kind) if template == "examples" else ():
         turns += [_asking(example.problem, template), Message("assistant", f"{OPEN_FENCE}{example.code}{FENCE}")]
-    return replace(code_request(problem, max_tokens), messages=(*turns, _asking(problem, template)))
+    return replace(code_request(problem, max_tokens), messages=(*turns, _asking(problem, template)), thinking=False)
 
 
 def with_signal(messages: tuple[Message, ...], signal: str) -> tuple[Message, ...]:

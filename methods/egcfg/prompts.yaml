@@ -5,9 +5,11 @@ asking: |
   Put the whole program in a function `solve()` that takes no arguments. It will be called for you.
   {% endif %}
 
-examples: |
+plain: &plain |
   {% include "asking" %}
   Reply with the code alone, in one fenced Python block.
+
+examples: *plain
 
 long: |
   {% include "asking" %}

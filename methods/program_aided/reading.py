@@ -5,9 +5,10 @@ import textwrap
 from dataclasses import dataclass
 
 from harness import Reply, Solution
+from harness.replies import after_reasoning
 
 _FENCE = re.compile(
-    r"^[ \t]*+(?:A: *+)?```+([\w+-]*+)[ \t]*+(?:\n|\Z)|```+[ \t]*+(?:\n|\Z)|```(python)\n", re.MULTILINE
+    r"^[ \t]*+(?:A: *+)?```+ ?([\w+-]*+)[ \t]*+(?:\n|\Z)|```+[ \t]*+(?:\n|\Z)|```(python)\n", re.MULTILINE
 )
 _NEXT_QUESTION = re.compile(r"\n(?:Q|Question): ")
 _PROSE = re.compile(r"\**+[A-Z][\w']*+(?:[,.!:]| [a-zA-Z])[^=]*+")
@@ -30,7 +31,7 @@ class WrittenProgram:
 
 def find_program(reply: Reply, result: re.Pattern[str]) -> WrittenProgram:
     """The last block that gives a `result`, after the earlier blocks that lead up to it without giving one."""
-    pieces = _FENCE.split(reply.text.replace("\r\n", "\n"))
+    pieces = _FENCE.split(after_reasoning(reply.text))
     texts = pieces[::3]
     labels = [(label or inline or "").lower() for label, inline in zip(pieces[1::3], pieces[2::3], strict=True)]
     if not labels or (not labels[0] and result.search(texts[0]) and len(labels) % 2):
@@ -46,12 +47,18 @@ def find_program(reply: Reply, result: re.Pattern[str]) -> WrittenProgram:
             blocks.append((texts[position], labels[position - 1], position < len(labels)))
     if not blocks:
         return WrittenProgram("", reply.truncated)
-    giving = [position for position, (code, _, _) in enumerate(blocks) if result.search(code)]
-    last = giving[-1] if giving else len(blocks) - 1
+    # Beside a block that is labelled as Python, one that is not shows what the model expects it to print.
+    last = max(range(len(blocks)), key=lambda at: (bool(result.search(blocks[at][0])), bool(blocks[at][1]), at))
     leading = [code for code, label, _ in blocks[:last] if label and not result.search(code)]
     code, _, closed = blocks[last]
+    leading = [earlier for earlier in leading if not _is_excerpt(earlier, code)]
     source = "\n".join(map(_tidy, [*leading, code]))
     return WrittenProgram(source, reply.truncated and not closed)
+
+
+def _is_excerpt(earlier: str, program: str) -> bool:
+    """Lines that are quoted to explain them may not run on their own."""
+    return set(map(str.strip, earlier.splitlines())) <= {"", *map(str.strip, program.splitlines())}
 
 
 def _without_prose(text: str) -> str:

@@ -37,6 +37,10 @@ task: |-
   ```python
   {{ problem.starter.strip() }}
   ```
+  {%- elif problem.entry_point %}
+
+
+  The function must be named `{{ problem.entry_point }}`.
   {%- endif %}
   {%- endif %}
   {%- if tests %}

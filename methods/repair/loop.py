@@ -14,6 +14,7 @@ from harness.checking import CaseResult
 
 from .. import coding
 from ..coding import Tested
+from ..limits import REPLY_TOKENS
 from .workshop import SHARED, Workshop
 
 
@@ -53,7 +54,7 @@ async def _ask_again(work: Workshop) -> AsyncIterator[Tested]:
 
 @dataclass(frozen=True)
 class RepairMethod(ABC):
-    max_tokens: PositiveInt = 1024
+    max_tokens: PositiveInt = REPLY_TOKENS
     temperature: NonNegativeFloat = 0.0
 
     version: ClassVar[int] = 1

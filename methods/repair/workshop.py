@@ -86,12 +86,16 @@ class Workshop:
     async def conclude(self, step: str, read: Callable[[str], T | None], **values: Any) -> tuple[str, T | None]:
         """A reply that should end with a verdict or rating, and that. If it is missing, it is asked for once more."""
         request = self.request(step, **values)
-        text = (await self.send(step, request)).text.strip()
+        reply = await self.send(step, request)
+        text = reply.text.strip()
         conclusion = read(text)
         if conclusion is None:
             self.note_format_error()
             step, said = f"{step}_conclusion", (*request.messages, Message("assistant", text or "..."))
-            reminder = replace(self.request(step, said, request.purpose), max_tokens=CONCLUSION_TOKENS)
+            reminder = self.request(step, said, request.purpose)
+            # Only a model that continues its opening is sure to come straight to the point.
+            if "prefill" in self.context.abilities and not reply.thought and reply.text.startswith(request.prefill):
+                reminder = replace(reminder, max_tokens=CONCLUSION_TOKENS)
             conclusion = read((await self.send(step, reminder)).text)
             if conclusion is None:
                 self.note_format_error()

@@ -8,6 +8,8 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from harness import Model, Prompts
 
+from ..limits import REPLY_TOKENS
+
 PROMPTS = Prompts(Path(__file__).parents[1] / "prompts" / "rlm.yaml")
 
 
@@ -18,9 +20,9 @@ class Budgets:
     depth: PositiveInt = 1
     sub_calls: NonNegativeInt = 200
     batch_size: PositiveInt = 16
-    max_tokens: PositiveInt = 4096
-    child_max_tokens: PositiveInt = 4096
-    child_seconds: PositiveFloat = 120.0
+    max_tokens: PositiveInt = REPLY_TOKENS
+    child_max_tokens: PositiveInt = REPLY_TOKENS
+    child_seconds: PositiveFloat | None = None
     seconds: PositiveFloat = 10.0
     malformed_turns: PositiveInt = 3
     restarts: NonNegativeInt = 2
@@ -29,3 +31,4 @@ class Budgets:
     output_preview: PositiveInt = 800
     temperature: NonNegativeFloat = 0.0
     top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
+    strict: bool = True  # as in stored configurations that lack it; conf/method turns it off

@@ -1,6 +1,5 @@
 """One model taking turns with one REPL. Its code may ask a child model, or start a loop like this one."""
 
-import re
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
@@ -25,9 +24,9 @@ from harness import (
 
 from .budgets import PROMPTS, Budgets
 from .sub_calls import AbuseError, Spending, SubCalls
+from .turns import FENCE, block_of, whole_turn
 
 REPL = Guest.of(Path(__file__).with_name("repl.py"))
-FENCE = "```"
 
 
 @dataclass(frozen=True)
@@ -39,13 +38,6 @@ class _Ran:
 
 
 _RAN = TypeAdapter(_Ran)
-
-
-def block_of(reply: Reply) -> str | None:
-    """The code of a turn that is exactly one `repl` block. A base model's stop string is the closing fence."""
-    text = reply.text.strip() + (f"\n{FENCE}" if reply.finish == "stop" else "")
-    match = re.fullmatch(rf"{FENCE}repl[ \t]*\r?\n(.*)\n{FENCE}", text, re.DOTALL)
-    return match[1] if match and not any(line.startswith(FENCE) for line in match[1].splitlines()) else None
 
 
 @dataclass
@@ -70,7 +62,7 @@ class Loop:
         async with AsyncExitStack() as repl:
             while len(self.rounds) < budgets.rounds and self._restarts <= budgets.restarts:
                 reply = await self._turn(context, messages)
-                if (code := block_of(reply)) is None:
+                if (code := block_of(reply, budgets.strict)) is None:
                     self.malformed_turns += 1
                     self.rounds[-1]["error"] = "not exactly one repl block"
                     if (malformed_in_a_row := malformed_in_a_row + 1) == budgets.malformed_turns:
@@ -99,7 +91,7 @@ class Loop:
         if not self.level:
             request = replace(request, temperature=self.budgets.temperature, top_p=self.budgets.top_p)
         reply = await context.generate(request)
-        messages.append(Message("assistant", reply.text + (f"\n{FENCE}" if reply.finish == "stop" else "")))
+        messages.append(Message("assistant", whole_turn(reply)))
         self.rounds.append({"reply": reply.text, "code": "", "output": "", "error": "", "sub_calls": []})
         return reply
 

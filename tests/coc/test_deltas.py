@@ -16,6 +16,12 @@ from harness.methods.coc.deltas import InvalidDeltaError, read_delta
         '{\n  "x": [true, "}"]\n}',
         "From {a} we get {'x': [True, '}']}",
         "line: y = 1\ndelta state: {'x': 0}\nline: x = f()\ndelta state: {'x': [True, '}']}\nline: z\n{'x': 2}",
+        "{'x': [True, '}']}\nline: x = f()\ndelta state: {'x': 2}",
+        "**State:** `{'x': 0}`\n\n**Line:** `x = f()`\n\n**Delta state:** `{'x': [True, '}']}`\n\nIt is not {'x': 2}.",
+        "The state before is:\n```\n{'x': 0}\n```\nThis line: sets\n```json\n{'x': [true, '}']}\n```\nNot {'x': 2}.",
+        "It was {'x': 0}, and becomes {'x': [True, '}']}.",
+        "### Line: `x = f()`\n\nIt calls f.\n\n```\nline: x = f()\ndelta state: {'x': [True, '}']}\n```",
+        "1. **line:** `x=f()`\n   **delta state:** {'x': [True, '}']}",
     ],
 )
 def test_a_delta_is_found_however_it_is_wrapped(reply):
@@ -37,6 +43,8 @@ def test_a_delta_is_found_however_it_is_wrapped(reply):
         ("{'x': 1, 'a b': 2}", "not a variable name"),
         ("{'x': 1, '__builtins__': {}}", "not a variable name"),
         ("state: {}\n" + "line: x = f()\ndelta state: {'x': 1}\n" * 2, "whole trace"),
+        ("- **line:** `y = 1`\n{}\n" + "- **line:** `x = f()`\n{'x': 1}\n" * 2, "whole trace"),
+        ("Current state: {'x': 0}\n\nDelta: {'x': f()}", "literals"),
     ],
     ids=lambda value: value[:20],
 )
@@ -68,7 +76,11 @@ def test_values_are_checked_against_their_declared_type(declared, fitting, other
         read_delta(repr({"x": other}), "", {"x": declared})
 
 
-@given(st.lists(st.sampled_from([*"{}[]()'\":,\\\n\0-", "'x'", "{'x':", "1", "1e999", "set()", "true"])).map("".join))
+@given(
+    st.lists(st.sampled_from([*"{}[]()'\":,\\\n\0-", "'x'", "{'x':", "1", "1e999", "set()", "true", "line: "])).map(
+        "".join
+    )
+)
 def test_any_reply_is_refused_or_reaches_the_guest_unchanged(reply):
     with suppress(InvalidDeltaError):
         delta = read_delta(reply, "x = f()", {"x": ""})

@@ -69,6 +69,11 @@ async def test_the_model_reads_the_program_from_its_start(sandbox, variant, cue,
         (Reply(f"Here it is:\n```\n{TRACE}A: (B)\n```\nHope that helps!"), Solution("(B)")),
         (Reply(f"{TRACE}A: 4\n\nQ: And now?\nA: 5", "length"), Solution("4")),
         (Reply(f"{TRACE}\nSo the answer is 4."), Solution("So the answer is 4.")),
+        (Reply(f"## Trace\n\nQ: How many?\nA:\n{TRACE}\n**A:**\n```\n4\n```"), Solution("4")),
+        (Reply(f"{TRACE}\n### Final Answer\n\n4"), Solution("4")),
+        (Reply(f"{TRACE}A: 4\n\nThat took 9 steps."), Solution("Answer: 4\n\nThat took 9 steps.")),
+        (Reply("- **line:** `answer = f()`\n- **delta state:** `{'answer': 3}`"), Solution("3", form="value")),
+        (Reply("- **line:** `x = 3`\n- **delta state:** `{'x': 3}`"), "no_answer"),
         (Reply(TRACE), Solution("3", form="value")),
         (Reply(TRACE, "length"), "truncated"),
         (Reply("state: {}\nline: x = 3\ndelta state: {'x': 3}"), "no_answer"),
@@ -127,3 +132,21 @@ async def test_with_prefill_the_final_answer_continues_the_trace(sandbox):
     model = ScriptedModel(lambda request: request.prefill + next(continuations), ["prefill"])
     assert (await solve(ChainOfCode(), PROBLEM, model, sandbox)).best.solution == Solution("(B)")
     assert model.requests[1].prefill == "state: {}\nline: n = 4\ndelta state: {'n': 4}\nA:"
+
+
+async def test_a_model_that_restates_the_whole_trace_gives_its_last_step(sandbox):
+    def script(request):
+        if request.purpose == "generate":
+            return "answer = 0\nfor x in 'ab':\n    n = size(x)\n    answer += n"
+        trace = prompt(request).rpartition("Trace:\n")[2]
+        return f"Here it is:\n\n```\n{trace} {{'n': {20 if 'answer += n' in trace else 1}}}\n```"
+
+    attempt = (await solve(ChainOfCode(retries=0), PROBLEM, ScriptedModel(script), sandbox)).best
+    assert attempt.solution == Solution("21", form="value")
+
+
+@pytest.mark.parametrize(("variant", "program"), [("lm", "answer = f()"), ("interweave", "x = 1")])
+async def test_a_final_answer_has_the_limit_of_any_other_reply(sandbox, variant, program):
+    for short_answers, limit in ((False, 1024), (True, 256)):
+        _, requests = await run(sandbox, program, "3", variant=variant, short_answers=short_answers)
+        assert requests[1].max_tokens == limit

@@ -185,7 +185,7 @@ async def test_each_trace_of_a_script_is_labelled_with_its_own_streams(sandbox):
     wrong, right = (f"```python\ndef solve():\n    print(int(input()) {end})\n```" for end in ("+ 2", "* 2"))
     model = Coder(lambda request: right if request.guidance else wrong)
     problem = Problem("1", "t", "stdio", "Double it.", visible_tests=cases)
-    attempt = (await solve(one_attempt(), problem, model, sandbox)).best
+    attempt = (await solve(one_attempt(stdio_max_tokens=1536), problem, model, sandbox)).best
     _, second = attempt.trace["lines"][0]["candidates"][0]["traces"]
     assert attempt.accepted
     assert second["invocation"] == "stdin '5\\n'"
@@ -223,3 +223,29 @@ async def test_the_worked_examples_pass_their_tests(sandbox, kind):
         results = await run_cases(example.problem, example.code, example.problem.visible_tests, sandbox)
         assert results
         assert all(result.passed for result in results), results
+
+
+@pytest.mark.parametrize("unguided", ["greedy", "sampled"])
+async def test_no_request_lets_the_model_think(sandbox, unguided):
+    model = Coder(lambda _: WRONG)
+    await solve(one_attempt(gammas=(0, 3), unguided=unguided), PROBLEM, model, sandbox)
+    assert {request.purpose for request in model.requests} == {"generate", "candidates", "guidance"}
+    assert not any(request.thinking for request in model.requests)
+
+
+async def test_a_token_that_joins_punctuation_to_several_newlines_ends_one_line(sandbox):
+    program = "```python\ndef double(x):\n    y = (x * 2)\n\n    z = [y]\n\n\n    return z[0]\n```"
+
+    def joined(request):
+        """As Llama 3's tokenizer would: a line's last token takes all the newlines that follow."""
+        reply = continued(request, program)
+        if reply.finish != "lines":
+            return reply
+        text = program[: len(program) - len(program[len(reply.text) :].lstrip("\n"))]
+        return replace(reply, text=text, token_ids=tuple(map(ord, text)))
+
+    attempt = (await solve(one_attempt(), PROBLEM, ScriptedModel(joined, ["prefill", "guidance"]), sandbox)).best
+    lines = attempt.trace["lines"]
+    assert attempt.accepted
+    assert [line["text"] for line in lines[:3]] == ["x):\n", "    y = (x * 2)\n\n", "    z = [y]\n\n\n"]
+    assert lines[1]["candidates"][0]["code"] == "def double(x):\n    y = x * 2"

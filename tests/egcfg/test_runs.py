@@ -1,6 +1,7 @@
 """Through the command line, on a user's own coding task."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -48,14 +49,19 @@ def test_scoring_tests_reach_no_prompt_trace_or_selection(run):
     assert str(CANARY) not in calls
 
 
+PAPER = EgCfg(templates=("examples", "long"), max_tokens=512, stdio_max_tokens=1536)
+
+
 @pytest.mark.parametrize(
     ("preset", "method"),
     [
         ("egcfg", EgCfg()),
-        ("egcfg/single_attempt", EgCfg(horizons=(3,), templates=("examples",), temperatures=(0.75,), gammas=(1,))),
+        ("egcfg/single_attempt", EgCfg(horizons=(3,), templates=("plain",), temperatures=(0.75,), gammas=(1,))),
         ("egcfg/one_candidate", EgCfg(candidates=1)),
         ("egcfg/gamma_1", EgCfg(gammas=(1,))),
         ("egcfg/minimal_trace", EgCfg(trace="minimal")),
+        ("egcfg/paper", PAPER),
+        ("egcfg/paper/gamma_1", replace(PAPER, gammas=(1,))),
     ],
 )
 def test_presets(preset, method):

@@ -11,20 +11,21 @@ from tests.egcfg.coder import PROBLEM, RIGHT, WRONG, Coder
 
 
 def test_the_grid_is_in_the_published_order():
-    grid = EgCfg(unguided="sampled").settings()
+    published = EgCfg(templates=("examples", "long"))
+    grid = replace(published, unguided="sampled").settings()
     assert len(set(grid)) == len(grid) == 192
     assert grid[:5] == [
         *(Setting(2, "examples", 0.7, gamma) for gamma in (0, 0.5, 1, 3)),
         Setting(2, "examples", 0.75, 0),
     ]
     assert (grid[24], grid[48]) == (Setting(2, "long", 0.7, 0), Setting(3, "examples", 0.7, 0))
-    assert EgCfg().settings() == [setting for setting in grid if setting.gamma or setting in (grid[0], grid[24])]
+    assert published.settings() == [setting for setting in grid if setting.gamma or setting in (grid[0], grid[24])]
 
 
 @pytest.mark.parametrize("unguided", ["greedy", "sampled"])
 def test_a_budget_takes_unguided_attempts_first_and_extends_a_smaller_one(unguided):
     few, more, every = (EgCfg(attempts=count, unguided=unguided).settings() for count in (4, 12, 999))
-    assert [(setting.template, setting.gamma) for setting in few[:2]] == [("examples", 0), ("long", 0)]
+    assert [(setting.template, setting.gamma) for setting in few[:2]] == [("plain", 0), ("long", 0)]
     assert (more[:4], every[:12]) == (few, more)
     assert len({setting.horizon for setting in more}) > 2
     assert Counter(every) == Counter(EgCfg(unguided=unguided).settings())
@@ -94,7 +95,8 @@ async def test_a_template_that_overflows_leaves_the_other_its_turn(sandbox, gamm
             raise ContextOverflowError("too long")
         return RIGHT
 
-    solved = await solve(EgCfg(horizons=(2,), temperatures=(0.7,), gammas=gammas), PROBLEM, Coder(choose), sandbox)
+    method = EgCfg(horizons=(2,), templates=("examples", "long"), temperatures=(0.7,), gammas=gammas)
+    solved = await solve(method, PROBLEM, Coder(choose), sandbox)
     assert solved.attempts[0].solution.reason == "too long"
     assert solved.best.accepted
 

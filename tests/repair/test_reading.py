@@ -23,6 +23,7 @@ from tests.repair.scripts import FUNCTION
         ("Verdict: correct\nOn reflection, the verdict is incorrect", False),
         ("Verdict: the plan does not match", False),
         ("Yes.", True),
+        ("### Verdict\n\n**Correct**\n\nThis verdict covers every step.", True),
         ("Verdict: correct or incorrect", None),
         ("We add the correct squares one by one and", None),
     ],
@@ -37,6 +38,9 @@ def test_verdicts(reply, verdict):
         "Block 1: correct, no fault.\nBlock 2: incorrect; the correct power is 2.\nBlock 9: correct",
         "1. **Block 1** sets right = 0, which is correct.\n\n### Block 2\nThis isn't right.",
         '{"block": "BLOCK-1", "correct": true, "why": "a"}\n{"block": "BLOCK-2", "correct": false, "why": "b"}',
+        "1: correct, as it should.\n\n2: `incorrect`, as it doubles.",
+        "| Block | Verdict |\n|---|---|\n| 1 | **correct** |\n| 2 | incorrect |",
+        "### Block 1\n```python\nwrong = 0\n```\nIt is correct.\n### Block 2\nIt loops correctly, but adds.\n**Incorrect**",
     ],
 )
 def test_block_verdicts(reply):
@@ -51,6 +55,9 @@ def test_block_verdicts(reply):
         ("My confidence is 8/10.", 80),
         ("Confidence: 0.9", 90),
         ("Confidence: 0", 0),
+        ("### Confidence\n\n**85**", 85),
+        ("**Confidence (0-100):** 85", 85),
+        ("Confidence: 85\n\nThe score would be 100 with a check for empty lists.", 85),
         (" 100.", 100),
         ("Confidence: 0 to 100", None),
         ("Confidence: 1000", None),
@@ -67,6 +74,7 @@ def test_ratings(reply, rating):
     [
         "Problem 1: cubes\nProblem 2: halves\nProblem 3: more\nTutorial: sums",
         "Sure.\n### Problem 1\ncubes\n\n**Problem 2:** cubes\n**Problem 3:** halves\n## Tutorial\nsums",
+        "## Problem 1\ncubes\n**Example 1:** none\n## Problem 2\nhalves\n## Tutorial\nsums",
         "<problem>\ncubes\n</problem>\n<problem>\nhalves\n</problem>\n<algorithm>\nsums\n</algorithm>",
     ],
 )
@@ -77,6 +85,8 @@ def test_recalls(reply):
 
 def test_a_plan_ends_where_code_begins():
     assert read_plan("**Plan:**\n1. Add `x`.\n```python\ndef f(): ...\n```") == "1. Add `x`."
+    steps = "1. Add:\n   ```python\n   x += 1\n   ```\n2. Return."
+    assert read_plan(f"For\n```python\ndef f(x): ...\n```\n{steps}\n```python\ndef f(x): return x\n```") == steps
 
 
 def test_derived_tests_are_the_distinct_whole_asserts_on_the_function():

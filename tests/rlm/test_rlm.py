@@ -88,6 +88,21 @@ async def test_three_malformed_turns_in_a_row_end_the_run(sandbox, turn):
     assert best.trace["ended"] == "3 malformed turns in a row"
 
 
+@pytest.mark.parametrize(
+    ("turn", "answer"),
+    [
+        (f"## Plan\n\n{block('x = 4')[:-4]}\n\nfinalize(x)\n```\n\nIt prints:\n```\n5\n```", "4"),
+        ("1. Run:\n   ```python\n   finalize(4)\n   ```", "4"),
+        (f"Not\n```python\nfinalize(5)\n```\nbut\n{block('finalize(4)')}", "4"),
+        (f"{block('x = 4')}\n{block('finalize(x)')}", ""),
+        ("Now:\n```repl\nfinalize(4)", ""),
+    ],
+)
+async def test_unless_strict_one_whole_block_may_stand_amid_words(sandbox, turn, answer):
+    best = (await solve(Rlm(strict=False, malformed_turns=1), PROBLEM, scripted(turn), sandbox)).best
+    assert best.solution.text == answer
+
+
 async def test_a_base_models_stop_string_closes_the_block(sandbox):
     solved = await solve(Rlm(), PROBLEM, scripted(Reply("```repl\nfinalize(7)", "stop")), sandbox)
     assert solved.best.solution.text == "7"

@@ -12,4 +12,4 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      method: direct,cot,pot,coc,coc/python,coc/try_python_except_lm,coc/try_python_except_lm_state,coc/lm,coc/lm_state
+      method: direct,cot,pot,coc,coc/python,coc/study/try_python_except_lm,coc/try_python_except_lm_state,coc/study/lm,coc/lm_state

@@ -12,4 +12,4 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      method: direct,cot,egcfg/four_attempts
+      method: direct,cot,egcfg/study

@@ -12,4 +12,4 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      method: direct,cot,pot,pal,coc
+      method: direct,cot,pot/paper,pal/paper,coc/paper

@@ -12,4 +12,4 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      method: direct,cot,best_of_n/four_attempts,self_debug/four_attempts,egcfg/four_attempts
+      method: direct,cot,best_of_n/four_attempts,self_debug/four_attempts,egcfg/study

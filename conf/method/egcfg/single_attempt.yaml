@@ -4,6 +4,6 @@ defaults:
   - _self_
 
 horizons: [3]
-templates: [examples]
+templates: [plain]
 temperatures: [0.75]
 gammas: [1]
