@@ -53,7 +53,7 @@ class Direct:
         if problem.kind != "question" or reply.finish != "stop" or not is_unprefilled:
             return False
         # As a truncated reply, reasoning gives only an answer that it states in a whole sentence.
-        return read_answer(problem, Solution(f"{reply.text}.", truncated=self.reasons)) is None
+        return read_answer(problem, Solution(f"{reply.text}.\n", truncated=self.reasons)) is None
 
     def _question_request(self, problem: Problem) -> Request:
         examples = worked_examples(problem, self.shots)

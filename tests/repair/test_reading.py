@@ -40,7 +40,7 @@ def test_verdicts(reply, verdict):
         '{"block": "BLOCK-1", "correct": true, "why": "a"}\n{"block": "BLOCK-2", "correct": false, "why": "b"}',
         "1: correct, as it should.\n\n2: `incorrect`, as it doubles.",
         "| Block | Verdict |\n|---|---|\n| 1 | **correct** |\n| 2 | incorrect |",
-        "### Block 1\n```python\nwrong = 0\n```\nIt is correct.\n### Block 2\nIt loops correctly, but adds.\n**Incorrect**",
+        "### Block 1\n```python\nwrong = 0\n```\nIt is correct.\n### Block 2\nIt loops correctly.\n**Incorrect**",
     ],
 )
 def test_block_verdicts(reply):
