@@ -52,8 +52,9 @@ class Direct:
         is_unprefilled = reply.thought or "prefill" not in context.abilities
         if problem.kind != "question" or reply.finish != "stop" or not is_unprefilled:
             return False
-        # As a truncated reply, reasoning gives only an answer that it states in a whole sentence.
-        return read_answer(problem, Solution(f"{reply.text}.\n", truncated=self.reasons)) is None
+        # Taken as truncated, reasoning gives only an answer that it states, and never its last number.
+        stated = read_answer(problem, Solution(reply.text, truncated=self.reasons))
+        return stated is None and "answer is" not in reply.text.lower()
 
     def _question_request(self, problem: Problem) -> Request:
         examples = worked_examples(problem, self.shots)
