@@ -120,3 +120,18 @@ async def test_the_studys_presets_keep_its_settings(part):
         return str({name: value for name, value in vars(build(options, "method")).items() if name not in idle})
 
     assert sorted(settings(job["method"]) for job in jobs) == sorted(map(settings, stored))
+
+
+@pytest.mark.parametrize(
+    "experiment",
+    ["pot_gsm8k", *(pytest.param(name, marks=pytest.mark.slow) for name in ("egcfg_table", "egcfg_ablations"))],
+)
+def test_a_papers_experiment_has_its_limits(experiment):
+    limited = 0
+    for job in compose_jobs("config", [f"experiment={experiment}", "bench=gsm8k", "protocol=visible"]):
+        method = build(job["method"].get("inner", job["method"]), "method")
+        if hasattr(method, "paper_limits"):
+            limited += method.paper_limits
+        elif hasattr(method, "templates"):
+            limited += (method.max_tokens, method.templates[0]) == (512, "examples")
+    assert limited == {"pot_gsm8k": 3, "egcfg_table": 2, "egcfg_ablations": 4}[experiment]

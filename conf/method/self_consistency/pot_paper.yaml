@@ -1,7 +1,8 @@
 # majority vote over samples of pot/paper
 defaults:
-  - /method/self_consistency/pot@_here_
+  - self_consistency
   - _self_
+  - override /method@inner: pot
 
 inner:
   paper_limits: true
