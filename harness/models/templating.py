@@ -3,20 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
-import jinja2
-
 from ..contracts.model import Message, Request, plain_text
+from ..digests import derive_seed
 from ..errors import ContextOverflowError, UsageError
-from ..replies.thoughts import THINKING_MARKS
+from .chat_format import ChatFormat
+from .thinking import TEMPERATURE, TOP_P, ThinkingOptions
 
 Chat = Literal["auto"] | bool
 """Whether to use the tokenizer's chat template; "auto" does when there is one."""
 
 PREFILL_IGNORED = "prefill ignored: the model thinks first"
+THINKING_OFF = "thinking turned off for this method"
 _LITERAL = "\U0010fffd\U0010fffc"  # private-use characters that fence special-token text inside a message
 
 
@@ -24,22 +25,51 @@ _LITERAL = "\U0010fffd\U0010fffc"  # private-use characters that fence special-t
 class Prompt:
     """A request as one model reads it."""
 
-    ids: list[int]  # ends with the prefill
+    request: Request
+    ids: list[int]  # ends with the prefill, less `healed`
     guided_ids: list[int] | None  # the same for `Request.guidance`
-    max_tokens: int  # the request's, or what the context has room for
+    room: int  # what the context leaves for thought and answer
+    max_tokens: int  # of the answer: the request's, or what there is room for
     prefill: str  # empty unless honoured
     prefill_ids: list[int] | None  # None where a token spans the end of the prompt and the start of the prefill
+    healed: str  # the text of the prefill's last token, which the model must write again
+    starts_thinking: bool  # `ids` ends inside a thought
     stops: tuple[str, ...]
     max_lines: int | None
     logit_bias: dict[int, float]
     notes: tuple[str, ...]
 
+    @property
+    def branches(self) -> list[list[int]]:
+        """The prompts that choose a token: guidance at either end of its range needs only one."""
+        gamma = self.request.guidance.gamma if self.request.guidance else 0
+        guided = self.guided_ids or []
+        return [self.ids] if gamma == 0 else [guided] if gamma == 1 else [self.ids, guided]
+
+    @property
+    def thought_request(self) -> Request:
+        """With the sampling settings of the thought, which is never greedy."""
+        request = replace(self.request, seed=derive_seed(self.request.messages, self.request.seed))
+        return request if request.temperature else replace(request, temperature=TEMPERATURE, top_p=TOP_P)
+
 
 class Template:
-    """`end_ids` are those of the generation config; `context` is the model's length in tokens."""
+    """`end_ids` are those of the generation config; `context` is the model's length in tokens.
+
+    `heal` is for back ends that can restrict a token to `continuations`.
+    """
 
     def __init__(
-        self, tokenizer: Any, context: int, *, chat: Chat = "auto", thinking: bool = True, end_ids: Iterable[int] = ()
+        self,
+        tokenizer: Any,
+        context: int,
+        *,
+        chat: Chat = "auto",
+        thinking: bool = True,
+        thinking_tokens: int = ThinkingOptions.thinking_tokens,
+        effort: str | None = None,
+        heal: bool = False,
+        end_ids: Iterable[int] = (),
     ) -> None:
         if chat is True and not tokenizer.chat_template:
             raise UsageError("This model has no chat template; set model.chat=false.")
@@ -47,52 +77,83 @@ class Template:
         self.context = context
         self.chat = bool(tokenizer.chat_template) if chat == "auto" else chat
         self.end_ids = frozenset({*end_ids, tokenizer.eos_token_id} - {None})
+        self.thinking_tokens = thinking_tokens
         self._thinking = thinking
+        self._format = form = ChatFormat(tokenizer, effort) if self.chat else None
+        if effort and not (form and form.takes_effort):
+            raise UsageError(
+                "This model's prompt has no place for an effort; leave out model.effort, "
+                "and limit its thinking with model.thinking_tokens."
+            )
+        self.marks = form.marks if form else None
 
-        added = {number: str(token) for number, token in tokenizer.added_tokens_decoder.items()}
-        known = [str(tokenizer.chat_template), *added.values()] if self.chat else []
-        self.marks = next(
-            (pair for pair in THINKING_MARKS if any(mark in text for text in known for mark in pair)), None
-        )
-        specials = {number: added[number] for number, token in tokenizer.added_tokens_decoder.items() if token.special}
-        self._hidden_ids = {number for number, text in specials.items() if text not in (self.marks or ())}
+        specials = {number: str(token) for number, token in tokenizer.added_tokens_decoder.items() if token.special}
+        self._hidden_ids = {number for number, text in specials.items() if text not in "".join(self.marks or ())}
         longest_first = sorted(specials.values(), key=len, reverse=True)
         self._special_text = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
         adds_bos = not self.chat and tokenizer.encode("a")[0] == tokenizer.bos_token_id
         self._opening: list[int] = [tokenizer.bos_token_id] if adds_bos else []
 
-        # Some models that never think inherit the marks in their vocabulary; their templates do not mention them.
-        self._reasons = any(mark in str(tokenizer.chat_template) for mark in self.marks or ())
-        opening = self._render((Message("user", "a"),)).rstrip()
-        self.starts_thinking = self.marks is not None and opening.endswith(self.marks[0])
-        self.may_think = self.marks is not None and self._reasons and not opening.endswith(self.marks[1])
+        self.may_think = bool(form and form.reasons and thinking)
+        self.starts_thinking = self._opens_thought(self._render((Message("user", "a"),), thinking))
+        self.thought_ending = self._plain_ids(form.thought_ending) if form else []
+        self._heals = heal and any(map(self._joins_newline, ("):", ".")))
+        self.continuations = lru_cache(maxsize=256)(self._continuations)
+
+    @classmethod
+    def for_engine(
+        cls, tokenizer: Any, context: int, chat: Chat, options: ThinkingOptions, end_ids: Iterable[int]
+    ) -> "Template":
+        """For a back end that chooses the tokens itself."""
+        thinking = {field.name: getattr(options, field.name) for field in fields(ThinkingOptions)}
+        return cls(tokenizer, context, chat=chat, heal=True, end_ids=end_ids, **thinking)
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """Keeps runs and cached replies apart from those of the first release, where this model now gets others."""
+        form = self._format
+        turned_off_otherwise = form and form.reasons and form.marks and form.marks[0] != "<think>"
+        changed = self.may_think or turned_off_otherwise or self._heals or (form and form.prints_date)
+        return {"prompting": "2"} if changed else {}
 
     def prompt(self, request: Request) -> Prompt:
         """Raises `ContextOverflowError` when not one token more would fit."""
-        if self.may_think and (request.guidance or request.prefill_ids or request.purpose == "candidates"):
+        thinking = self._thinking and request.thinking
+        thinks = self.may_think and thinking
+        if thinks and (request.guidance or request.prefill_ids or request.purpose == "candidates"):
             raise UsageError(
                 "A model that thinks first cannot continue a reply line by line; set model.thinking=false."
             )
-        prefill = "" if self.may_think else request.prefill
-        ids, prefill_ids = self._begun(request.messages, prefill, request.prefill_ids)
-        guidance = request.guidance
-        guided_ids = self._begun(guidance.messages, prefill, request.prefill_ids)[0] if guidance else None
+        prefill = "" if thinks else request.prefill
+        text = self._render(request.messages, thinking)
+        ids, prefill_ids = self._begun(text, prefill, request.prefill_ids)
+        guided_ids = None
+        if request.guidance:
+            guided_ids, _ = self._begun(self._render(request.guidance.messages, thinking), prefill, request.prefill_ids)
         longest = max(len(ids), len(guided_ids or ()))
         if longest >= self.context:
             raise ContextOverflowError(
                 f"The prompt has {longest} tokens, and the model's context holds {self.context}."
             )
+        healed = self._healable(ids, guided_ids or ids) if prefill else ""
+        if healed:
+            ids, guided_ids, prefill_ids = ids[:-1], guided_ids and guided_ids[:-1], prefill_ids and prefill_ids[:-1]
         stops = request.stop + (request.prefill_stop if prefill else ()) + (() if self.chat else request.plain_stop)
+        notes = {PREFILL_IGNORED: prefill != request.prefill, THINKING_OFF: self.may_think and not thinks}
         return Prompt(
+            request=request,
             ids=ids,
             guided_ids=guided_ids,
+            room=self.context - longest + bool(healed),
             max_tokens=min(request.max_tokens, self.context - longest),
             prefill=prefill,
             prefill_ids=prefill_ids,
+            healed=healed,
+            starts_thinking=self._opens_thought(text),
             stops=tuple(stop for stop in stops if stop),
             max_lines=request.max_lines,
             logit_bias={token: bias for text, bias in request.logit_bias for token in self._ids_by_text.get(text, ())},
-            notes=(PREFILL_IGNORED,) if prefill != request.prefill else (),
+            notes=tuple(note for note, holds in notes.items() if holds),
         )
 
     def decode(self, ids: Sequence[int]) -> str:
@@ -106,7 +167,7 @@ class Template:
 
     @cached_property
     def _anchor(self) -> list[int]:
-        return list(self.tokenizer.encode("a", add_special_tokens=False))
+        return self._plain_ids("a")
 
     @cached_property
     def _ids_by_text(self) -> dict[str, list[int]]:
@@ -115,11 +176,26 @@ class Template:
             ids[self.piece([token])].append(token)
         return ids
 
-    def _begun(
-        self, messages: tuple[Message, ...], prefill: str, written: tuple[int, ...]
-    ) -> tuple[list[int], list[int] | None]:
+    def _plain_ids(self, text: str) -> list[int]:
+        return list(self.tokenizer.encode(text, add_special_tokens=False))
+
+    def _joins_newline(self, punctuation: str) -> bool:
+        return bool(self.piece(self._plain_ids(f"a{punctuation}\n")[-1:]).strip())
+
+    def _healable(self, ids: list[int], guided_ids: list[int]) -> str:
+        """The text of the last token, if both prompts can do without it and it is whole characters."""
+        if not self._heals or min(len(ids), len(guided_ids)) < 2 or ids[-1] != guided_ids[-1]:
+            return ""
+        text = self.piece(ids[-1:])
+        return "" if "\ufffd" in text else text
+
+    def _continuations(self, owed: str) -> list[int]:
+        """The tokens that begin with `owed`, and those that leave an indent's last space to the next word."""
+        shorter = self._ids_by_text.get(owed[:-1], []) if owed.endswith(" ") and owed[:-1] else []
+        return shorter + [token for text, ids in self._ids_by_text.items() if text.startswith(owed) for token in ids]
+
+    def _begun(self, text: str, prefill: str, written: tuple[int, ...]) -> tuple[list[int], list[int] | None]:
         """The ids of prompt and prefill together, and of the prefill alone."""
-        text = self._render(messages)
         bare = self._encode(text)
         if not prefill:
             return bare or [min(self.end_ids)], []
@@ -129,36 +205,12 @@ class Template:
         ids = self._encode(text + fenced if self.chat else plain_text((Message("user", text),), fenced))
         return ids, ids[len(bare) :] if ids[: len(bare)] == bare else None
 
-    def _render(self, messages: tuple[Message, ...]) -> str:
+    def _render(self, messages: tuple[Message, ...], thinking: bool) -> str:
         messages = tuple(Message(message.role, self._fence(message.content)) for message in messages)
-        if not self.chat:
-            return plain_text(messages)
-        if messages[0].role == "system" and not self._has_system_role:
-            messages = (Message("user", f"{messages[0].content}\n\n{messages[1].content}"), *messages[2:])
-        try:
-            text = self._apply(messages)
-        except jinja2.TemplateError as error:
-            raise UsageError(
-                f"The model's chat template refused the prompt ({error}); try model.chat=false."
-            ) from error
-        if self.marks and self._reasons and not self._thinking and not text.rstrip().endswith(self.marks[1]):
-            opened = text if text.rstrip().endswith(self.marks[0]) else f"{text}{self.marks[0]}\n"
-            return f"{opened}\n{self.marks[1]}\n\n"
-        return text
+        return self._format.render(messages, thinking) if self._format else plain_text(messages)
 
-    def _apply(self, messages: tuple[Message, ...]) -> str:
-        turns = [{"role": message.role, "content": message.content} for message in messages]
-        # Llama 3 would otherwise write today's date into the prompt, and so change its replies daily.
-        variables = {"enable_thinking": self._thinking, "date_string": "26 Jul 2024"}
-        return str(self.tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True, **variables))
-
-    @cached_property
-    def _has_system_role(self) -> bool:
-        """Some templates refuse a system message, and some drop it without a word."""
-        try:
-            return _LITERAL in self._apply((Message("system", _LITERAL), Message("user", "a")))
-        except jinja2.TemplateError:
-            return False
+    def _opens_thought(self, text: str) -> bool:
+        return self._format is not None and self._format.leaves_thought_open(text)
 
     def _fence(self, content: str) -> str:
         whole = content.replace(_LITERAL[0], "\ufffd").encode(errors="replace").decode()  # no lone surrogates

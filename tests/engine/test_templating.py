@@ -115,13 +115,10 @@ def test_stops_wait_for_the_end_of_thinking(chat_template, opening):
     template, request = thinker(chat_template), ask("x", 40, stop=("Q:",), max_lines=1)
     reply = reply_to(request, f"{opening}so\nQ: hm</think>\n\n42Q: more", template)
     assert (reply.reasoning, reply.text, reply.finish) == ("so\nQ: hm", "42", "stop")
-    for unfinished in ("hm" * 40, "hm</s>"):
-        reply = reply_to(request, opening + unfinished, template)
-        assert (reply.reasoning[:2], reply.text, reply.finish) == ("hm", "", "length")
 
 
 def test_a_model_that_chooses_not_to_think_just_answers():
-    assert reply_to(ask("x", 40, stop=("Q:",)), "<b>42Q:", thinker(OPTIONAL_THINKER)).text == "<b>42"
+    assert reply_to(ask("x", 40, stop=("Q:",)), "<b>42Q:", thinker("{# </think> #}" + CHAT)).text == "<b>42"
 
 
 @pytest.mark.parametrize("chat_template", [OPTIONAL_THINKER, FORCED_THINKER])

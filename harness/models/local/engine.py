@@ -8,7 +8,7 @@ from torch import Tensor
 from .job import Job
 from .row import Piece
 from .scheduler import Scheduler
-from .speculation import Guess, Odds, as_text, guess
+from .speculation import LONGEST_GUESS, Guess, Odds, as_text, guess
 
 Forward = Callable[[list[Piece]], list[Tensor]]
 """For each piece, the logits that it asks for."""
@@ -47,6 +47,7 @@ class Engine:
         del self._histories[job]
 
     def step(self) -> list[Job]:
+        self.scheduler.make_room(LONGEST_GUESS + 1)
         self.scheduler.admit()
         pieces, decodings = self._plan()
         logits = dict(zip(pieces, self._forward(pieces), strict=True))
@@ -68,7 +69,7 @@ class Engine:
             for row in rows:
                 claims.append(row.claim(budget))
                 budget -= claims[-1]
-            job.computed += sum(claims)
+            job.computed += 0 if job.generated else sum(claims)
             if all(row.prefilled for row in rows):
                 job.computed += 0 if job.generated else len(rows)
                 guessed = guess(self._histories[job]) if self._pace.step_cost else Guess([], 0)

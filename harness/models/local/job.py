@@ -1,10 +1,11 @@
 """One request inside the engine."""
 
 import time
+from functools import cached_property
 
 from torch import Tensor
 
-from ...contracts.model import Reply, Request, Usage
+from ...contracts.model import Reply, Request
 from ..templating import Template
 from ..transcript import Transcript
 from .sampling import Sampler
@@ -13,14 +14,18 @@ from .sampling import Sampler
 class Job:
     def __init__(self, request: Request, template: Template) -> None:
         prompt = template.prompt(request)
-        gamma = request.guidance.gamma if request.guidance else 0
-        guided = prompt.guided_ids or []
-        self.prompts = [prompt.ids] if gamma == 0 else [guided] if gamma == 1 else [prompt.ids, guided]
-        self.max_tokens = prompt.max_tokens
+        self.prompts = prompt.branches
+        self.answer_tokens = prompt.max_tokens
         self.computed = 0  # prompt tokens that went through the model for this job
         self.started: float | None = None
-        self._sampler = Sampler(request, prompt.logit_bias)
+        self._prompt = prompt
+        self._answer_sampler = Sampler(request, prompt.logit_bias)
         self._transcript = Transcript(template, prompt)
+
+    @property
+    def max_tokens(self) -> int:
+        """Of thought and answer together."""
+        return self._transcript.most_tokens
 
     @property
     def generated(self) -> list[int]:
@@ -32,11 +37,20 @@ class Job:
 
     def advance(self, logits: list[Tensor]) -> int:
         """Choose and add one token, given each prompt's logits for it."""
-        token, plain = self._sampler.choose(logits)
-        self._transcript.add(token, plain)
-        return token
+        transcript = self._transcript
+        sampler = self._thought_sampler if transcript.thinking else self._answer_sampler
+        sampler.bias = transcript.bias
+        transcript.add(*sampler.choose(logits, transcript.allowed))
+        return transcript.ids[-1]
+
+    def confine(self, room: int) -> None:
+        self._transcript.confine(room)
 
     def reply(self) -> Reply:
         prompt = sum(map(len, self.prompts))
         seconds = 0.0 if self.started is None else time.perf_counter() - self.started
-        return self._transcript.reply(Usage(prompt, prompt - self.computed, len(self.generated)), seconds)
+        return self._transcript.reply(self._transcript.usage(prompt, max(0, prompt - self.computed)), seconds)
+
+    @cached_property
+    def _thought_sampler(self) -> Sampler:
+        return Sampler(self._prompt.thought_request, {})

@@ -35,9 +35,9 @@ def load(options: Options) -> tuple[Service, dict[str, str]]:
     context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or sys.maxsize
     ends = model.generation_config.eos_token_id
     end_ids = [ends] if isinstance(ends, int) else ends or []
-    template = Template(tokenizer, context, chat=options.chat, thinking=options.thinking, end_ids=end_ids)
+    template = Template.for_engine(tokenizer, context, options.chat, options, end_ids)
     facts = {"hardware": hardware.describe(device), "dtype": str(dtype).removeprefix("torch.")}
-    facts |= loaded_revision(options.name, options.revision)
+    facts |= loaded_revision(options.name, options.revision) | template.facts
     engine, facts["engine"] = assemble(model, context, options)
     return Service(engine, template), facts
 

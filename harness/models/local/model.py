@@ -18,7 +18,7 @@ ABILITIES: frozenset[Ability] = frozenset({"prefill", "guidance"})
 class LocalModel(Options):
     @cached_property
     def identity(self) -> Mapping[str, Any]:
-        settings = {"chat": self.chat, "thinking": self.thinking, "dtype": self.dtype}
+        settings = {"chat": self.chat, **self.thinking_identity, "dtype": self.dtype}
         return {"back end": "local", **checkpoint_identity(self.name, self.revision), **settings}
 
     @property

@@ -6,14 +6,14 @@ from typing import Literal
 from pydantic import PositiveFloat, PositiveInt
 
 from ..templating import Chat
+from ..thinking import ThinkingOptions
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(ThinkingOptions):
     name: str
     revision: str | None = None
     chat: Chat = "auto"
-    thinking: bool = True
     device: str = "auto"
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     cache_gib: PositiveFloat | None = None

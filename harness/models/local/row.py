@@ -31,6 +31,11 @@ class Row:
     def prefilled(self) -> bool:
         return self.computed >= self._shared
 
+    @property
+    def written(self) -> int:
+        """Tokens generated since the row began."""
+        return len(self.tokens) - 1 - self._shared
+
     def claim(self, budget: int) -> int:
         """Take on up to `budget` prompt tokens that no other row has computed, and say how many."""
         if self.prefilled:

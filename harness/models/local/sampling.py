@@ -14,13 +14,19 @@ EPSILON = 1e-8
 class Sampler:
     def __init__(self, request: Request, logit_bias: dict[int, float]) -> None:
         self._request = request
-        self._bias = logit_bias
+        self.bias = logit_bias
         self._generator: torch.Generator | None = None
 
-    def choose(self, logits: list[Tensor]) -> tuple[int, int | None]:
+    def choose(self, logits: list[Tensor], allowed: list[int] | None = None) -> tuple[int, int | None]:
         """The token and, given two prompts' logits, the one that the plain prompt favours."""
-        request = self._request
         scores = [self._biased(row.float()) for row in logits]
+        if allowed is None:
+            return self._best(scores)
+        token, plain = self._best([row[allowed] for row in scores])
+        return allowed[token], None if plain is None else allowed[plain]
+
+    def _best(self, scores: list[Tensor]) -> tuple[int, int | None]:
+        request = self._request
         if request.guidance and len(scores) == 2:
             p, q = (row.softmax(-1) for row in scores)
             return guided_choice(p, q, request.guidance.gamma), _argmax(scores[0])
@@ -32,10 +38,10 @@ class Sampler:
         return draw(probabilities, request.top_p, self._generator), None
 
     def _biased(self, scores: Tensor) -> Tensor:
-        if not self._bias:
+        if not self.bias:
             return scores
-        tokens = torch.tensor(list(self._bias), device=scores.device)
-        return scores.index_add(0, tokens, scores.new_tensor(list(self._bias.values())))
+        tokens = torch.tensor(list(self.bias), device=scores.device)
+        return scores.index_add(0, tokens, scores.new_tensor(list(self.bias.values())))
 
 
 def guided_choice(p: Tensor, q: Tensor, gamma: float) -> int:

@@ -1,4 +1,4 @@
-"""Decides which jobs run. A job is admitted with room for its longest reply, so none is ever preempted."""
+"""Decides which jobs run. A job is admitted with room for its longest answer, but only for the start of a thought."""
 
 import time
 from dataclasses import dataclass
@@ -14,12 +14,14 @@ from .row import Row
 # the prefixes of problems that are between two requests.
 _SHARE_FOR_NEW_PREFIXES = 0.5
 _PATIENCE = 256  # admissions after which a job with a new prefix is no longer overtaken
+_THOUGHT_AHEAD = 512  # tokens
 
 
 @dataclass(frozen=True)
 class _Waiting:
     prefixes: list[Ints]
     since: int  # the count of admissions when it arrived
+    seconds: float = 0.0  # that it ran before it was paused
 
 
 class Scheduler:
@@ -32,13 +34,15 @@ class Scheduler:
         self._changed = False
 
     def add(self, job: Job) -> None:
-        needed = sum(map(len, job.prompts)) + _reply_slots(job)
+        prompts = sum(map(len, job.prompts))
+        needed = prompts + len(job.prompts) * job.answer_tokens
         if needed > self.tree.capacity:
             raise UsageError(
                 f"A request needs room for {needed} tokens, and the model's cache holds {self.tree.capacity}; "
                 "raise model.cache_gib."
             )
-        self._waiting[job] = _Waiting([np.array(prompt[:-1], np.int32) for prompt in job.prompts], self._admissions)
+        job.confine((self.tree.capacity - prompts) // len(job.prompts))
+        self._waiting[job] = _Waiting(_prefixes(job), self._admissions)
         self._changed = True
 
     def remove(self, job: Job) -> None:
@@ -47,19 +51,29 @@ class Scheduler:
             row.release()
         self._changed = True
 
+    def make_room(self, tokens: int) -> None:
+        """For this many more in every row. Where thoughts outgrow the cache, the newest jobs pause, first in line."""
+        while self.tree.held + sum(self._reply_slots(job, tokens) for job in self.running) > self.tree.capacity:
+            job = next(reversed(self.running))
+            assert job.started is not None
+            self.remove(job)
+            self._waiting = {
+                job: _Waiting(_prefixes(job), -_PATIENCE, time.perf_counter() - job.started)
+            } | self._waiting
+
     def admit(self) -> None:
         """Jobs whose prefix is mostly cached go first, and otherwise the oldest."""
         while self._changed and self._waiting and len(self.running) < self._max_jobs:
             job, is_new, unheld = self._next()
             held = self.tree.held + unheld
-            if held + sum(map(_reply_slots, [*self.running, job])) > self.tree.capacity:
+            replies = (self._reply_slots(each, _THOUGHT_AHEAD + each.answer_tokens) for each in [*self.running, job])
+            if held + sum(replies) > self.tree.capacity:
                 break
             if is_new and self.running and held > _SHARE_FOR_NEW_PREFIXES * self.tree.capacity:
                 break
-            del self._waiting[job]
             self._admissions += 1
-            job.started = time.perf_counter()
-            self.running[job] = [Row(self.tree, prompt, job.max_tokens) for prompt in job.prompts]
+            job.started = time.perf_counter() - self._waiting.pop(job).seconds
+            self.running[job] = [Row(self.tree, prompt + job.generated, job.max_tokens) for prompt in job.prompts]
         self._changed = False
 
     def _next(self) -> tuple[Job, bool, int]:
@@ -72,6 +86,12 @@ class Scheduler:
             candidates.append((job, is_new, length - held))
         return min(candidates, key=lambda candidate: candidate[1])
 
+    def _reply_slots(self, job: Job, ahead: int) -> int:
+        """What the job takes outside the tree, once it is `ahead` tokens further."""
+        more = min(ahead, job.max_tokens - len(job.generated))
+        written = self.running[job][0].written if job in self.running else 0
+        return len(job.prompts) * (written + more)
 
-def _reply_slots(job: Job) -> int:
-    return len(job.prompts) * job.max_tokens
+
+def _prefixes(job: Job) -> list[Ints]:
+    return [np.array((prompt + job.generated)[:-1], np.int32) for prompt in job.prompts]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 _MATCH_LENGTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
-_LONGEST_GUESS = 16
+LONGEST_GUESS = 16
 
 
 @dataclass(frozen=True)
@@ -25,15 +25,15 @@ def guess(history: str) -> Guess:
         if place < 0:
             break
         matched, end = length, place + length
-    following = history[end : end + _LONGEST_GUESS] * _LONGEST_GUESS if matched else ""  # a short cycle repeats
-    return Guess([ord(token) for token in following[:_LONGEST_GUESS]], matched)
+    following = history[end : end + LONGEST_GUESS] * LONGEST_GUESS if matched else ""  # a short cycle repeats
+    return Guess([ord(token) for token in following[:LONGEST_GUESS]], matched)
 
 
 class Odds:
     """How often a guessed token has been right, by the length of the match behind it."""
 
     def __init__(self) -> None:
-        lengths = range(_MATCH_LENGTHS[-1] + _LONGEST_GUESS)
+        lengths = range(_MATCH_LENGTHS[-1] + LONGEST_GUESS)
         self._right = [8 * length / (length + 3) for length in lengths]
         self._tried = [8 for _ in lengths]
 

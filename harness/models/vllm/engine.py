@@ -9,13 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...contracts.model import Ability, Reply, Request, Usage
+from ...contracts.model import Ability, Reply, Request
+from ...digests import derive_seed
 from ...errors import InfrastructureError, UsageError
 from ..checkpoints import loaded_revision
 from ..templating import Chat, Prompt, Template
+from ..thinking import ThinkingOptions
 from ..transcript import Transcript
 
-EPSILON = 1e-8
+_MOST_ALLOWED = 1024  # vLLM's limit on `allowed_token_ids`
 _ENVIRONMENT = {
     "VLLM_NO_USAGE_STATS": "1",
     "VLLM_HOST_IP": "127.0.0.1",  # vLLM would otherwise look for a public address, and listen on it
@@ -34,7 +36,7 @@ class Engine:
 
     abilities: frozenset[Ability] = frozenset({"prefill", "guidance"})
 
-    def __init__(self, name: str, chat: Chat, thinking: bool, arguments: Mapping[str, Any]) -> None:
+    def __init__(self, name: str, chat: Chat, thinking: ThinkingOptions, arguments: Mapping[str, Any]) -> None:
         self._name, self._chat, self._thinking, self._arguments = name, chat, thinking, arguments
         self.identity: Mapping[str, Any] = {"name": name}
 
@@ -63,65 +65,63 @@ class Engine:
             ) from error
         config = self._llm.model_config
         ends = config.try_get_generation_config().get("eos_token_id")
-        self._template = Template(
-            tokenizer,
-            config.max_model_len,
-            chat=self._chat,
-            thinking=self._thinking,
-            end_ids=ends if isinstance(ends, list) else [ends],
-        )
+        end_ids = ends if isinstance(ends, list) else [ends]
+        self._template = Template.for_engine(tokenizer, config.max_model_len, self._chat, self._thinking, end_ids)
         device = "CPU" if current_platform.is_cpu() else current_platform.get_device_name()
         facts = {
             "hardware": f"{self._arguments['tensor_parallel_size']} × {device}",
             "dtype": str(config.dtype).removeprefix("torch."),
             "vllm": vllm.__version__,
         }
-        return facts | loaded_revision(name, self._arguments["revision"])
+        return facts | loaded_revision(name, self._arguments["revision"]) | self._template.facts
 
     async def generate(self, request: Request) -> Reply:
-        if guidance := request.guidance:
+        from ..local.sampling import Sampler
+
+        if request.guidance:
             request = replace(request, temperature=0.0)
         prompt = self._template.prompt(request)
-        if guidance and guidance.gamma not in (0, 1):
-            return await self._generate_guided(prompt, guidance.gamma)
-        ids = prompt.guided_ids if guidance and guidance.gamma and prompt.guided_ids else prompt.ids
-        transcript = Transcript(self._template, prompt)
-        if transcript.finish:
-            return transcript.reply(Usage(len(ids), 0, 0), 0.0)
-        outputs = self._stream(
-            ids,
-            max_tokens=prompt.max_tokens,
-            temperature=request.temperature,
-            top_p=request.top_p,
-            seed=request.seed if request.temperature else None,
-            logit_bias=prompt.logit_bias or None,
-            stop_token_ids=sorted(self._template.end_ids),
-        )
-        async with aclosing(outputs):  # leaving early aborts the request
-            async for output in outputs:
-                if any(transcript.add(token) for token in output.outputs[0].token_ids):
-                    usage = Usage(len(ids), output.num_cached_tokens, len(transcript.ids))
-                    return transcript.reply(usage, _seconds(output))
-        raise InfrastructureError("vLLM dropped a request before its end.")
+        transcript, sampler = Transcript(self._template, prompt), Sampler(request, prompt.logit_bias)
+        cached, seconds = [], 0.0
+        while not transcript.finish:
+            if transcript.forced:
+                transcript.add(transcript.forced[0])
+                continue
+            branches = [[*ids, *transcript.ids] for ids in prompt.branches]
+            if len(branches) == 1 and len(transcript.allowed or ()) <= _MOST_ALLOWED:
+                outputs = [await self._continue(branches[0], prompt, transcript)]
+            else:  # exact, from the whole vocabulary; the prefix cache spares all but the prompts' last blocks
+                outputs = await asyncio.gather(*map(self._next_token, branches))
+                transcript.add(*sampler.choose(list(map(self._logits, outputs)), transcript.allowed))
+            cached.append(sum(output.num_cached_tokens or 0 for output in outputs))
+            seconds += max(map(_seconds, outputs))
+        return transcript.reply(transcript.usage(sum(map(len, prompt.branches)), cached[0] if cached else 0), seconds)
 
     async def close(self) -> None:
         self._llm.shutdown()
 
-    async def _generate_guided(self, prompt: Prompt, gamma: float) -> Reply:
-        """Exact, from the whole vocabulary of both prompts. The prefix cache spares all but their last blocks."""
-        assert prompt.guided_ids is not None
-        branches = (prompt.ids, prompt.guided_ids)
-        transcript = Transcript(self._template, prompt)
-        cached, seconds = 0, 0.0
-        while not transcript.finish:
-            outputs = await asyncio.gather(*(self._next_token([*ids, *transcript.ids]) for ids in branches))
-            if not transcript.ids:
-                cached = sum(output.num_cached_tokens or 0 for output in outputs)
-            seconds += max(map(_seconds, outputs))
-            p, q = (self._probabilities(output, prompt.logit_bias) for output in outputs)
-            scores = (1 - gamma) * (p + EPSILON).log() + gamma * (q + EPSILON).log()
-            transcript.add(int(scores.argmax()), plain=int(p.argmax()))
-        return transcript.reply(Usage(sum(map(len, branches)), cached, len(transcript.ids)), seconds)
+    async def _continue(self, ids: list[int], prompt: Prompt, transcript: Transcript) -> Any:
+        """One request of vLLM's, for as long as the transcript asks for the same settings. Returns its last output."""
+        thinking, bias, allowed = settings = transcript.thinking, transcript.bias, transcript.allowed
+        request = prompt.thought_request if thinking else prompt.request
+        seed = derive_seed(request.seed, len(transcript.ids)) if transcript.ids else request.seed
+        outputs = self._stream(
+            ids,
+            max_tokens=1 if allowed else transcript.most_tokens - len(transcript.ids),
+            temperature=request.temperature,
+            top_p=request.top_p,
+            seed=seed if request.temperature else None,
+            logit_bias=bias or None,
+            allowed_token_ids=allowed,
+            stop_token_ids=sorted(self._template.end_ids),
+        )
+        async with aclosing(outputs):  # leaving early aborts the request
+            async for output in outputs:
+                for token in output.outputs[0].token_ids:
+                    interrupted = transcript.add(token) or transcript.forced or transcript.ids[-1] != token
+                    if interrupted or settings != (transcript.thinking, transcript.bias, transcript.allowed):
+                        return output
+        raise InfrastructureError("vLLM dropped a request before its end.")
 
     async def _next_token(self, ids: list[int]) -> Any:
         outputs = self._stream(ids, max_tokens=1, temperature=0.0, logprobs=-1, flat_logprobs=True)
@@ -130,15 +130,14 @@ class Engine:
             raise InfrastructureError("vLLM dropped a request before its end.")
         return scored[0]
 
-    def _probabilities(self, output: Any, logit_bias: Mapping[int, float]) -> Any:
+    def _logits(self, output: Any) -> Any:
+        """vLLM reports log-probabilities from before any bias or temperature."""
         import torch
 
         reported = output.outputs[0].logprobs
         logits = torch.full((self._llm.model_config.get_vocab_size(),), -torch.inf, dtype=torch.float32)
         logits[torch.tensor(reported.token_ids[:])] = torch.tensor(reported.logprobs[:], dtype=torch.float32)
-        for token, bias in logit_bias.items():  # vLLM reports log-probabilities from before any bias
-            logits[token] += bias
-        return logits.softmax(-1)
+        return logits
 
     async def _stream(self, ids: list[int], **sampling: Any) -> AsyncGenerator[Any, None]:
         from vllm.exceptions import VLLMClientError

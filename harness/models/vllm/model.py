@@ -13,18 +13,18 @@ from ...errors import UsageError
 from ..checkpoints import checkpoint_identity, current_revision
 from ..hosting import HostedModel
 from ..templating import Chat
+from ..thinking import ThinkingOptions
 from .engine import Engine
 
 
-@dataclass(eq=False)
-class VllmModel:
+@dataclass(frozen=True)
+class VllmModel(ThinkingOptions):
     """The options are explained in conf/model/vllm.yaml."""
 
     name: str
     revision: str | None = None
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     chat: Chat = "auto"
-    thinking: bool = True
     context: PositiveInt | None = None
     tensor_parallel: PositiveInt = 1
     memory_share: Annotated[float, Field(gt=0, le=1)] = 0.9
@@ -33,7 +33,8 @@ class VllmModel:
 
     loads_code = ("extra",)  # through trust_remote_code, worker_cls and others
 
-    def __post_init__(self) -> None:
+    @cached_property
+    def _hosted(self) -> HostedModel:
         arguments = {
             "revision": self.revision,
             "dtype": self.dtype,
@@ -43,14 +44,16 @@ class VllmModel:
             "enforce_eager": self.eager,
             **self.extra,
         }
-        self._hosted = HostedModel(Engine(self.name, self.chat, self.thinking, arguments))
+        thinking = ThinkingOptions(**self.thinking_identity)
+        return HostedModel(Engine(self.name, self.chat, thinking, arguments))
 
     @cached_property
     def identity(self) -> Mapping[str, Any]:
         return {
             "back end": "vllm",
             **checkpoint_identity(self.name, self.revision),
-            **{option: getattr(self, option) for option in ("dtype", "chat", "thinking", "context")},
+            **{option: getattr(self, option) for option in ("dtype", "chat", "context")},
+            **self.thinking_identity,
             "extra": dict(self.extra),
         }
 
