@@ -11,7 +11,7 @@ from ..errors import UsageError
 from ..replies.thoughts import THINKING_MARKS
 
 # A template would otherwise write today's date into the prompt, and so change the replies daily.
-_PINNED_DATES = {"strftime_now": date(2026, 1, 1).strftime, "date_string": "26 Jul 2024"}
+_PINNED_DATES = {"strftime_now": lambda form: f"{date(2026, 1, 1):{form}}", "date_string": "26 Jul 2024"}
 _OPENINGS_BEFORE_NEWLINE = ("<think>", "<|channel>thought")
 _QUESTION = (Message("user", "a"),)
 _PROBE = "\U0010fffd"

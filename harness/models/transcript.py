@@ -1,6 +1,5 @@
 """Turns generated token ids into a `Reply`. It says what the next token may be, and when to stop generating."""
 
-import sys
 from dataclasses import replace
 from typing import Literal
 
@@ -70,7 +69,7 @@ class Transcript:
     def add(self, token: int, plain: int | None = None) -> bool:
         """Returns whether the reply is finished. `plain` is the token that the unguided prompt favoured."""
         assert self.finish is None
-        if self.thinking and token in self._template.end_ids:  # it would leave no answer
+        if self.thinking and not self.forced and token in self._template.end_ids:  # it would leave no answer
             self.forced = list(self._template.thought_ending)
         if self.forced:
             token = self.forced.pop(0)
@@ -129,7 +128,7 @@ class Transcript:
         opening = self._phase == "undecided" and self._text.strip()  # may yet turn out to be a thought's
         return (
             len(self.ids) >= self.most_tokens
-            or generated >= (sys.maxsize if budget is None else budget)
+            or (budget is not None and generated >= budget)
             or (generated - self._thought_tokens >= self._prompt.max_tokens and not opening)
         )
 

@@ -15,10 +15,10 @@ CHAT = (
 VOCABULARY = 264
 
 
-def tokenizer(chat_template=CHAT, added=()):
-    """One token a byte, and one for a newline with an indent. It adds BOS, as Llama's does."""
-    alphabet = ["<s>", "</s>", *sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet()), "ĊĠ"]
-    core = tokenizers.Tokenizer(tokenizers.models.BPE({t: i for i, t in enumerate(alphabet)}, [("Ċ", "Ġ")]))
+def tokenizer(chat_template=CHAT, added=(), merges=(("Ċ", "Ġ"),)):
+    """One token a byte, and one a merge: by default, a newline with an indent. It adds BOS, as Llama's does."""
+    alphabet = ["<s>", "</s>", *sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet()), *map("".join, merges)]
+    core = tokenizers.Tokenizer(tokenizers.models.BPE({t: i for i, t in enumerate(alphabet)}, list(merges)))
     core.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
     core.decoder = tokenizers.decoders.ByteLevel()
     core.post_processor = tokenizers.processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 0)])

@@ -18,8 +18,9 @@ async def test_a_missing_vllm_is_a_usage_error(monkeypatch):
 def test_identity_holds_what_changes_replies():
     model = VllmModel("a/b")
     assert replace(model, tensor_parallel=2, memory_share=0.5, eager=True).identity == model.identity
-    for change in ({"revision": "c"}, {"dtype": "float32"}, {"context": 9}, {"extra": {"quantization": "fp8"}}):
-        assert replace(model, **change).identity != model.identity
+    changes = {"revision": "c", "dtype": "float32", "context": 9, "extra": {"quantization": "fp8"}}
+    for name, value in (changes | {"thinking": False, "thinking_tokens": 9, "effort": "low"}).items():
+        assert replace(model, **{name: value}).identity != model.identity
 
 
 def test_a_folder_counts_by_its_content(tmp_path):

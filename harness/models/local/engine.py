@@ -8,7 +8,7 @@ from torch import Tensor
 from .job import Job
 from .row import Piece
 from .scheduler import Scheduler
-from .speculation import LONGEST_GUESS, Guess, Odds, as_text, guess
+from .speculation import Guess, Odds, as_text, guess
 
 Forward = Callable[[list[Piece]], list[Tensor]]
 """For each piece, the logits that it asks for."""
@@ -47,7 +47,7 @@ class Engine:
         del self._histories[job]
 
     def step(self) -> list[Job]:
-        self.scheduler.make_room(LONGEST_GUESS + 1)
+        self.scheduler.make_room()
         self.scheduler.admit()
         pieces, decodings = self._plan()
         logits = dict(zip(pieces, self._forward(pieces), strict=True))

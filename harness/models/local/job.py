@@ -1,6 +1,7 @@
 """One request inside the engine."""
 
 import time
+from dataclasses import replace
 from functools import cached_property
 
 from torch import Tensor
@@ -9,6 +10,8 @@ from ...contracts.model import Reply, Request
 from ..templating import Template
 from ..transcript import Transcript
 from .sampling import Sampler
+
+CACHE_FULL = "a thought filled the cache: raise model.cache_gib"
 
 
 class Job:
@@ -19,6 +22,7 @@ class Job:
         self.computed = 0  # prompt tokens that went through the model for this job
         self.started: float | None = None
         self._prompt = prompt
+        self._confined = False
         self._answer_sampler = Sampler(request, prompt.logit_bias)
         self._transcript = Transcript(template, prompt)
 
@@ -30,6 +34,10 @@ class Job:
     @property
     def generated(self) -> list[int]:
         return self._transcript.ids
+
+    @property
+    def thinking(self) -> bool:
+        return self._transcript.thinking
 
     @property
     def finished(self) -> bool:
@@ -44,12 +52,15 @@ class Job:
         return transcript.ids[-1]
 
     def confine(self, room: int) -> None:
+        """To what the cache can hold of its reply."""
+        self._confined = room < self.max_tokens
         self._transcript.confine(room)
 
     def reply(self) -> Reply:
         prompt = sum(map(len, self.prompts))
         seconds = 0.0 if self.started is None else time.perf_counter() - self.started
-        return self._transcript.reply(self._transcript.usage(prompt, max(0, prompt - self.computed)), seconds)
+        reply = self._transcript.reply(self._transcript.usage(prompt, max(0, prompt - self.computed)), seconds)
+        return replace(reply, notes=(*reply.notes, CACHE_FULL)) if self._confined and reply.thought_ran_out else reply
 
     @cached_property
     def _thought_sampler(self) -> Sampler:

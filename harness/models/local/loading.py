@@ -14,7 +14,7 @@ from torch import Tensor
 from ...errors import UsageError
 from ..checkpoints import loaded_revision
 from ..templating import Template
-from . import hardware
+from . import hardware, quantised
 from .engine import Engine, Pace
 from .linear import pack_linears
 from .options import Options
@@ -69,12 +69,13 @@ def _can_pack(dtype: torch.dtype) -> bool:
 
 def _read(options: Options, device: torch.device, dtype: torch.dtype) -> tuple[Any, Any]:
     folder = Path(options.name).expanduser()
-    source = {"revision": options.revision, "trust_remote_code": False}
+    source: dict[str, Any] = {"revision": options.revision, "trust_remote_code": False}
     name = str(folder) if folder.is_dir() else options.name
     logging.getLogger("transformers").setLevel(logging.ERROR)
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     enable_progress_bars()  # those of downloads, which the line above also turned off
     try:
+        quantised.refuse_by_config(options.name, transformers.PreTrainedConfig.get_config_dict(name, **source)[0])
         loader: Any = transformers.AutoModelForCausalLM
         model, report = loader.from_pretrained(name, dtype=dtype, output_loading_info=True, **source)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
@@ -82,10 +83,12 @@ def _read(options: Options, device: torch.device, dtype: torch.dtype) -> tuple[A
     except torch.OutOfMemoryError as error:
         raise UsageError(f"{options.name} does not fit on {device}; choose a smaller model or model=vllm.") from error
     except (OSError, ValueError, RuntimeError, ImportError, safetensors.SafetensorError) as error:
+        quantised.refuse_gguf(options.name)
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise UsageError(
             f"Cannot load {options.name} ({cause}); model.name takes a model folder, or a Hub id within reach."
         ) from error
+    quantised.refuse_by_tensors(options.name, report["unexpected_keys"])
     if missing := sorted(report["missing_keys"]):  # Transformers would fill them with random numbers
         raise UsageError(f"{options.name} lacks the weights of {missing[0]}; choose a complete causal language model.")
     return model, tokenizer

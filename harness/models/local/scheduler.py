@@ -1,4 +1,4 @@
-"""Decides which jobs run. A job is admitted with room for its longest answer, but only for the start of a thought."""
+"""Decides which jobs run. A job is admitted with room for its longest answer, or for the start of its thought."""
 
 import time
 from dataclasses import dataclass
@@ -9,12 +9,14 @@ from ...errors import UsageError
 from .job import Job
 from .prefix_tree import Ints, PrefixTree
 from .row import Row
+from .speculation import LONGEST_GUESS
 
 # A job with a new prefix waits while running prompts fill this share of the cache. The rest keeps
 # the prefixes of problems that are between two requests.
 _SHARE_FOR_NEW_PREFIXES = 0.5
 _PATIENCE = 256  # admissions after which a job with a new prefix is no longer overtaken
-_THOUGHT_AHEAD = 512  # tokens
+_STEP = 1 + LONGEST_GUESS  # the most tokens that a row gains at once
+_SHORT_THOUGHT = 256
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,9 @@ class Scheduler:
             row.release()
         self._changed = True
 
-    def make_room(self, tokens: int) -> None:
-        """For this many more in every row. Where thoughts outgrow the cache, the newest jobs pause, first in line."""
-        while self.tree.held + sum(self._reply_slots(job, tokens) for job in self.running) > self.tree.capacity:
+    def make_room(self) -> None:
+        """For one more step. Where thoughts outgrow the cache, the newest jobs pause, first in line."""
+        while self.tree.held + sum(self._reply_slots(job, _STEP) for job in self.running) > self.tree.capacity:
             job = next(reversed(self.running))
             assert job.started is not None
             self.remove(job)
@@ -66,7 +68,7 @@ class Scheduler:
         while self._changed and self._waiting and len(self.running) < self._max_jobs:
             job, is_new, unheld = self._next()
             held = self.tree.held + unheld
-            replies = (self._reply_slots(each, _THOUGHT_AHEAD + each.answer_tokens) for each in [*self.running, job])
+            replies = (self._reply_slots(each, _expected_tokens(each)) for each in [*self.running, job])
             if held + sum(replies) > self.tree.capacity:
                 break
             if is_new and self.running and held > _SHARE_FOR_NEW_PREFIXES * self.tree.capacity:
@@ -91,6 +93,11 @@ class Scheduler:
         more = min(ahead, job.max_tokens - len(job.generated))
         written = self.running[job][0].written if job in self.running else 0
         return len(job.prompts) * (written + more)
+
+
+def _expected_tokens(job: Job) -> int:
+    """A thought is expected to double, so that a paused job does not come back only to be paused again."""
+    return _SHORT_THOUGHT + len(job.generated) if job.thinking else job.answer_tokens + _STEP
 
 
 def _prefixes(job: Job) -> list[Ints]:
