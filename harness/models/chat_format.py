@@ -11,7 +11,14 @@ from ..errors import UsageError
 from ..replies.thoughts import THINKING_MARKS
 
 # A template would otherwise write today's date into the prompt, and so change the replies daily.
-_PINNED_DATES = {"strftime_now": lambda form: f"{date(2026, 1, 1):{form}}", "date_string": "26 Jul 2024"}
+# Transformers passes it only plain data, so a macro takes the place of the function.
+_DATE_PARTS = {f"%{code}": date(2026, 1, 1).strftime(f"%{code}") for code in "aAbBdeFHIjmMpSTyYzZ"}
+_PINNED_DATES = {"date_parts": _DATE_PARTS | {"%-d": "1", "%-m": "1"}, "date_string": "26 Jul 2024"}
+_PINNED_CLOCK = (
+    "{% macro strftime_now(form) %}{% set now = namespace(text=form) %}"
+    "{% for code, part in date_parts.items() %}{% set now.text = now.text.replace(code, part) %}{% endfor %}"
+    "{{ now.text }}{% endmacro %}{{ '' }}"
+)
 _OPENINGS_BEFORE_NEWLINE = ("<think>", "<|channel>thought")
 _QUESTION = (Message("user", "a"),)
 _PROBE = "\U0010fffd"
@@ -22,8 +29,9 @@ class ChatFormat:
 
     def __init__(self, tokenizer: Any, effort: str | None) -> None:
         self._tokenizer, self._effort = tokenizer, effort
-        source = str(tokenizer.chat_template)
+        source = str(tokenizer.get_chat_template())
         self.prints_date = "strftime_now" in source
+        self._source = _PINNED_CLOCK + source if self.prints_date else source
         self.takes_effort = "reasoning_effort" in source
 
         on, off = self._apply(_QUESTION, True), self._apply(_QUESTION, False)
@@ -68,7 +76,9 @@ class ChatFormat:
         variables |= {} if thinking else {"thinking_budget": 0}
         variables |= {"reasoning_effort": self._effort} if self._effort else {}
         try:
-            text = self._tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True, **variables)
+            text = self._tokenizer.apply_chat_template(
+                turns, chat_template=self._source, tokenize=False, add_generation_prompt=True, **variables
+            )
         except jinja2.TemplateError as error:
             fix = "check model.effort" if self._effort else "try model.chat=false"
             raise UsageError(f"The model's chat template refused the prompt ({error}); {fix}.") from error
