@@ -34,8 +34,11 @@ class ChatFormat:
         self._source = _PINNED_CLOCK + source if self.prints_date else source
         self.takes_effort = "reasoning_effort" in source
 
+        self._switches = ["enable_thinking", "thinking"]
         on, off = self._apply(_QUESTION, True), self._apply(_QUESTION, False)
         own_marks = _marks_in(source + on)
+        if own_marks is None:  # do not ask for a thought that could not be told from the answer
+            self._switches.remove("thinking")
         # Some models that never think inherit the marks in their vocabulary; their templates do not mention them.
         self.marks = own_marks or _marks_in(" ".join(map(str, tokenizer.added_tokens_decoder.values())))
         self._opening, self._closing = self.marks or ("", "")
@@ -72,7 +75,7 @@ class ChatFormat:
 
     def _apply(self, messages: tuple[Message, ...], thinking: bool) -> str:
         turns = [{"role": message.role, "content": message.content} for message in messages]
-        variables = {**_PINNED_DATES, "enable_thinking": thinking, "thinking": thinking}
+        variables = {**_PINNED_DATES, **dict.fromkeys(self._switches, thinking)}
         variables |= {} if thinking else {"thinking_budget": 0}
         variables |= {"reasoning_effort": self._effort} if self._effort else {}
         try:

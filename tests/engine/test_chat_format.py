@@ -63,6 +63,11 @@ def test_a_default_system_message_that_asks_for_the_thought_is_kept():
     assert prompt_text(template, Request(messages, 5, thinking=False)).startswith("<s>[system]Be brief.")
 
 
+def test_a_thought_without_marks_is_not_asked_for():
+    template = Template(tiny.tokenizer("{% if thinking %}Muse aloud.{% endif %}" + CHAT), 99)
+    assert (prompt_text(template, ask("x")), template.facts) == ("<s>[user]x</s>[assistant]", {})
+
+
 def test_effort_reaches_a_template_that_takes_it_and_is_otherwise_refused():
     assert prompt_text(Template(tiny.tokenizer(HARMONY), 999, effort="low"), ask("x")).startswith("Effort: low")
     for tokenizer, chat in [(tiny.tokenizer(), "auto"), (tiny.tokenizer(HARMONY), False)]:
