@@ -7,7 +7,7 @@ from ..contracts.model import Reply, TokenChange, Usage
 from .templating import Prompt, Template
 from .thinking import TEMPERATURE, TOP_P
 
-THOUGHT_SAMPLED = f"thoughts sampled at temperature {TEMPERATURE}"
+THOUGHT_SAMPLED = f"thinking sampled at temperature {TEMPERATURE}"
 _LONGEST_CHARACTER = 4  # in byte tokens
 _MOST_REWRITTEN = 2  # tokens of a healed prefill: an indent, and its last space
 _NEWLINES_AFTER_THOUGHT = 2
