@@ -47,6 +47,7 @@ class Engine:
         del self._histories[job]
 
     def step(self) -> list[Job]:
+        self.scheduler.make_room()
         self.scheduler.admit()
         pieces, decodings = self._plan()
         logits = dict(zip(pieces, self._forward(pieces), strict=True))
@@ -68,7 +69,7 @@ class Engine:
             for row in rows:
                 claims.append(row.claim(budget))
                 budget -= claims[-1]
-            job.computed += sum(claims)
+            job.computed += 0 if job.generated else sum(claims)
             if all(row.prefilled for row in rows):
                 job.computed += 0 if job.generated else len(rows)
                 guessed = guess(self._histories[job]) if self._pace.step_cost else Guess([], 0)
