@@ -28,7 +28,7 @@ class Raw:
     """An HTTP response, sent as it is. Status 0 drops the connection instead."""
 
     status: int = 200
-    body: Body | str = ""
+    body: Body | list[Body] | str = ""
     headers: Mapping[str, str] = field(default_factory=dict)
 
 

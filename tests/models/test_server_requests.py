@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from harness import InfrastructureError, Message, Request, Usage, UsageError
 from harness.models.server import ServerModel
-from harness.models.server.reading import cut, split_reasoning
+from harness.models.server.reading import cut
+from harness.replies.thoughts import split_reasoning
 
 from .mock_server import refusal, tokens_of
 from .serving import asking, serving

@@ -1,7 +1,7 @@
 """HTTP through the `openai` SDK, and what each failure means for a run."""
 
 import asyncio
-import json
+import contextlib
 import os
 import re
 import time
@@ -11,25 +11,29 @@ from typing import Any
 
 import httpx2
 import openai
+import tenacity
 from pydantic import ValidationError
 
-from ...errors import ContextOverflowError, InfrastructureError, UsageError
+from ...errors import ContextOverflowError, FilteredError, InfrastructureError, UsageError
 from ...redaction import scrubbed, without_keys
-from .wire import NEUTRAL_EXTENSIONS, Answer, Completion, Counts, ListedModel, Listing
+from .complaints import Complaint, as_json
+from .dialect import RefusedError
+from .wire import Answer, Completion, Counts, ListedModel, Listing
 
-_DISPENSABLE = (
-    *("stop", "logit_bias", "seed", "presence_penalty", "frequency_penalty", "return_tokens_as_token_ids"),
-    *NEUTRAL_EXTENSIONS,
-)
-_TOO_LONG = re.compile(r"context[ _](length|size|window)|max(imum)?[ _]model[ _]len|(prompt|input) is too long", re.I)
 _LONGEST_COMPLAINT = 300
 # Where `created` is the time of the request, it says nothing about the weights.
 _LIST_THE_CLOCK = ("vllm", "llamacpp", "sglang")
 _CLOCK_SECONDS = 5
+_LONGEST_WAIT = 120
+_BACK_OFF = tenacity.wait_exponential_jitter(initial=0.4, max=8, jitter=0.2)
 
 
-class _RefusedError(Exception):
-    """The server understood the request, and will never accept it."""
+class _PassingError(InfrastructureError):
+    """Worth another try, after `seconds` if the server asked for that."""
+
+    def __init__(self, message: str, seconds: float = 0.0) -> None:
+        super().__init__(message)
+        self.seconds = seconds
 
 
 class Connection:
@@ -41,14 +45,14 @@ class Connection:
         self._client = openai.AsyncOpenAI(
             base_url=url,
             api_key=self._key or "none",
-            max_retries=retries,
+            max_retries=0,  # the SDK would retry an empty account, and not an error inside a 200
             timeout=httpx2.Timeout(timeout, connect=min(timeout, 10)),
             # The SDK's default transport looks through all its connections twice a request.
             http_client=openai.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=concurrency)),
         )
         self._slots = asyncio.Semaphore(concurrency)
-        self._unsupported: set[str] = set()
-        self._has_answered = False
+        self._retries = retries
+        self._no_credit = ""
 
     async def describe(self) -> dict[str, str]:
         """Facts for the record. Most servers refuse a wrong name when asked, but llama.cpp answers to any."""
@@ -72,35 +76,45 @@ class Connection:
             return Listing.model_validate(_json(response)).data, mktime_tz(date) if date else time.time()
         except openai.APIConnectionError as error:
             if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
-                raise self._failure(error) from None
+                raise InfrastructureError(self._unreachable(error)) from None
         except (openai.APIStatusError, ValidationError):
             pass  # A key may be good for generating and not for listing, so only a request can tell.
         return [], 0.0
 
     async def complete(self, path: str, body: Mapping[str, Any]) -> Answer:
-        """Leaves out a dispensable field that the server refuses by name, and remembers it if that helped."""
+        """Raises `RefusedError` for a request that might be accepted in other words."""
+        retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception(lambda e: isinstance(e, _PassingError) and e.seconds <= _LONGEST_WAIT),
+            stop=tenacity.stop_after_attempt(self._retries + 1),
+            wait=_wait,
+        )
         async with self._slots:
-            left_out = set(self._unsupported)
-            while True:
-                sent = {name: value for name, value in body.items() if name not in left_out}
-                try:
-                    answer = await self._post(path, sent)
-                except _RefusedError as refusal:
-                    left_out.add(self._culprit(str(refusal), sent))
-                else:
-                    self._unsupported |= left_out
-                    self._has_answered = True
-                    return answer
+            try:
+                return await retrying(self._post, path, body)
+            except tenacity.RetryError as error:
+                raise InfrastructureError(str(error.last_attempt.exception())) from None
 
     async def close(self) -> None:
         await self._client.close()
 
     async def _post(self, path: str, body: Mapping[str, Any]) -> Answer:
+        if self._no_credit:
+            raise UsageError(self._no_credit)
+        began = time.monotonic()
         try:
             response = await self._client.post(path, body={"model": self._name, **body}, cast_to=httpx2.Response)
-            completion = Completion.model_validate(_json(response))
+        except openai.APIStatusError as error:
+            response = error.response
         except openai.APIError as error:
-            raise self._failure(error) from None  # the SDK's error holds the key
+            raise _PassingError(self._unreachable(error)) from None  # the SDK's error holds the key
+        said = _json(response)
+        complaint = Complaint.within(said) if response.is_success else Complaint.parse(response.status_code, said)
+        if complaint is not None:
+            if complaint.kind == "cut short":
+                return Answer.cut_short(time.monotonic() - began, body)
+            raise self._failure(complaint, response.headers)
+        try:
+            completion = Completion.model_validate(said)
         except ValidationError as error:
             why = error.errors()[0]
             place = ".".join(map(str, why["loc"])) or "body"
@@ -111,54 +125,60 @@ class Connection:
         seconds = response.elapsed.total_seconds()
         return Answer(completion.choices[0], completion.usage or Counts(), seconds, body, *served)
 
-    def _culprit(self, complaint: str, sent: Mapping[str, Any]) -> str:
-        for name in _DISPENSABLE:
-            if name in sent and re.search(rf"\b{name}\b", complaint):
-                return name
-        if self._has_answered:  # so the settings are right, and the other problems can go on
-            raise InfrastructureError(f"The server refused this request ({complaint}).") from None
-        raise UsageError(
-            f"The server refused the request ({complaint}); check model.name and the other model options."
-        ) from None
+    def _unreachable(self, error: openai.APIError) -> str:
+        is_slow = isinstance(error.__cause__, httpx2.ReadTimeout)
+        what = "did not answer within model.timeout" if is_slow else "is down"
+        return f"The server at {self._url} {what}; check it and model.url, then run again."
 
-    def _failure(self, error: openai.APIError) -> Exception:
-        if not isinstance(error, openai.APIStatusError):
-            is_slow = isinstance(error.__cause__, httpx2.ReadTimeout)
-            what = "did not answer within model.timeout" if is_slow else "is down"
-            return InfrastructureError(f"The server at {self._url} {what}; check it and model.url, then run again.")
-        status, complaint = error.status_code, self._complaint(error)
-        if status in (401, 403):  # without the complaint, which often quotes a part of the key
-            fix = "check OPENAI_API_KEY" if self._key else "set OPENAI_API_KEY"
-            return UsageError(f"The server at {self._url} refused access to {self._name!r} (status {status}); {fix}.")
-        if status in (404, 405, 501):
-            return UsageError(
-                f"The server at {self._url} has no such model or endpoint ({complaint}); "
-                "check model.name, model.api, and that model.url ends in /v1."
-            )
-        if status in (400, 413, 422):
-            if _TOO_LONG.search(f"{error.code} {complaint}"):
-                return ContextOverflowError(f"The prompt is too long for the model ({complaint}).")
-            return _RefusedError(complaint)
-        return InfrastructureError(f"The server at {self._url} kept answering with status {status} ({complaint}).")
+    def _failure(self, complaint: Complaint, headers: Mapping[str, str]) -> Exception:
+        server, status, message = f"The server at {self._url}", complaint.status, self._safe(complaint.message)
+        match complaint.kind:
+            case "no credit":
+                self._no_credit = f"The account at {self._url} has no credit ({message}); add some, then run again."
+                return UsageError(self._no_credit)
+            case "filtered":
+                return FilteredError(f"The server's content filter refused the prompt ({message}).")
+            case "too long":
+                return ContextOverflowError(f"The prompt is too long for the model ({message}).")
+            case "no access":  # without the message, which often quotes a part of the key
+                fix = "check OPENAI_API_KEY" if self._key else "set OPENAI_API_KEY"
+                return UsageError(f"{server} refused access to {self._name!r} (status {status}); {fix}.")
+            case "not found":
+                return UsageError(
+                    f"{server} has no such model or endpoint ({message}); "
+                    "check model.name, model.api, and that model.url ends in /v1."
+                )
+            case "refused":
+                return RefusedError(message, complaint)
+        what = "an error" if status == 200 else f"status {status}"
+        failure = f"{server} kept answering with {what} ({message})."
+        if status in (200, 408, 409, 429) or status >= 500:
+            return _PassingError(failure, _retry_after(headers))
+        return InfrastructureError(failure)
 
-    def _complaint(self, error: openai.APIStatusError) -> str:
-        body = error.body
-        text = str(body.get("message") or body if isinstance(body, dict) else body)
-        if error.param and error.param not in text:
-            text = f"{error.param}: {text}"
+    def _safe(self, text: str) -> str:
         if self._key:
             edge = r"\b" if self._key.isalnum() and len(self._key) < 8 else ""  # a placeholder such as "x"
             text = re.sub(edge + re.escape(self._key) + edge, "[key]", text)
         return _shown(scrubbed(text)).rstrip(".")
 
 
+def _wait(state: tenacity.RetryCallState) -> float:
+    error = state.outcome and state.outcome.exception()
+    return error.seconds if isinstance(error, _PassingError) and error.seconds > 0 else _BACK_OFF(state)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        with contextlib.suppress(KeyError, ValueError):
+            return float(headers[name]) * unit
+    date = parsedate_tz(headers.get("retry-after"))
+    return mktime_tz(date) - time.time() if date else 0.0
+
+
 def _json(response: httpx2.Response) -> Any:
     """Pydantic's own parser refuses half a surrogate pair. What is no JSON at all is left for it to refuse."""
-    text = without_keys(response.content.decode(errors="replace"))
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
+    return as_json(without_keys(response.content.decode(errors="replace")))
 
 
 def _shown(said: object) -> str:

@@ -1,9 +1,9 @@
 """A model behind a server's chat or completions endpoint."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
@@ -12,19 +12,20 @@ from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveIn
 
 from ...contracts.model import Ability, Reply, Request, Usage
 from ...digests import digest
-from ...errors import ContextOverflowError, InfrastructureError, UsageError
+from ...errors import InfrastructureError, UsageError
 from ...records.weights import weight_facts
 from ..checkpoints import checkpoint_identity
 from ..templating import Chat, Template
+from ..thinking import ThinkingOptions
+from .asking import BIAS_IGNORED, Asker, Question
+from .generating import Generator
 from .guidance import GuidedDecoding
-from .prompting import BIAS_IGNORED, ServerPrompt, as_ids, as_messages, as_text, load_template
-from .reading import read_reply
-from .wire import NEUTRAL_EXTENSIONS, Answer
+from .prices import Prices, total
+from .prompting import ServerPrompt, as_ids, as_messages, as_text, load_template
+from .wire import Answer
 
 if TYPE_CHECKING:
     from .connection import Connection
-
-_TOKENS_PER_LINE = 32  # a first guess, since no server can stop after a number of lines
 
 
 @dataclass(eq=False)
@@ -38,6 +39,8 @@ class ServerModel:
     tokenizer: str | None = None
     chat: Chat = "auto"
     thinking: bool = True
+    thinking_tokens: PositiveInt = ThinkingOptions.thinking_tokens
+    effort: str | None = None
     max_stops: NonNegativeInt = 4
     top_logprobs: NonNegativeInt = 5
     limit_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
@@ -49,7 +52,7 @@ class ServerModel:
     generated_price: NonNegativeFloat | None = None
     concurrency: PositiveInt = 256
     retries: NonNegativeInt = 10
-    timeout: PositiveFloat = 600.0
+    timeout: PositiveFloat = 1800.0
 
     def __post_init__(self) -> None:
         _check_url(self.url)
@@ -59,22 +62,27 @@ class ServerModel:
             raise UsageError(
                 "model.cached_price alone gives no cost; set model.prompt_price and model.generated_price."
             )
-        self._connection: Connection | None = None
+        if self.effort and not self.thinking:
+            raise UsageError("model.effort needs thinking; leave out either it or model.thinking=false.")
+        if self.effort and self.api == "completions":
+            raise UsageError("A completions endpoint takes no effort; leave out model.effort or set model.api=chat.")
+        self._generator: Generator | None = None
         self._template: Template | None = None
         self._facts: dict[str, str] = {}
         self._starting = asyncio.Lock()
-        self._has_reasoned = False
 
     @cached_property
     def identity(self) -> Mapping[str, Any]:
         """Two servers may give one name to different weights, so the address counts."""
-        options = ("name", "api", "prefill", "chat", "thinking", "max_stops", "top_logprobs")
+        options = ("name", "api", "prefill", "chat", "max_stops", "top_logprobs")
+        thinking = ThinkingOptions(thinking=self.thinking, thinking_tokens=self.thinking_tokens, effort=self.effort)
         return {
             "back end": "server",
             "deployment": self.deployment or self.url.rstrip("/"),
             "tokenizer": self.tokenizer and checkpoint_identity(self.tokenizer),
             "extra": dict(self.extra),
             **{option: getattr(self, option) for option in options},
+            **thinking.thinking_identity,
         }
 
     @property
@@ -88,7 +96,7 @@ class ServerModel:
         from .connection import Connection
 
         async with self._starting:
-            if self._connection is None:
+            if self._generator is None:
                 if self.tokenizer:
                     self._template = load_template(self.tokenizer, self.chat, self.thinking)
                 connection = Connection(
@@ -99,7 +107,7 @@ class ServerModel:
                 except BaseException:
                     await connection.close()
                     raise
-                self._connection = connection
+                self._generator = self._generator_on(connection)
         return self._facts
 
     async def peek(self) -> Mapping[str, str]:
@@ -110,22 +118,40 @@ class ServerModel:
             return {}
 
     async def generate(self, request: Request) -> Reply:
-        if self._connection is None:
+        if self._generator is None:
             await self.start()
-        if (guidance := request.guidance) is None:
-            return await self._generate_plain(request)
-        if "guidance" not in self.abilities:
-            raise UsageError("Guidance needs raw text and log-probabilities; set model.api=completions.")
-        plain = replace(request, guidance=None, temperature=0.0)
-        guided = replace(plain, messages=guidance.messages)
-        if guidance.gamma in (0, 1):
-            return await self._generate_plain(guided if guidance.gamma else plain)
-        return await self._generate_guided(plain, guided, guidance.gamma)
+        assert self._generator is not None
+        request = replace(request, thinking=request.thinking and self.thinking and self.effort != "none")
+        if (guidance := request.guidance) is not None:
+            if "guidance" not in self.abilities:
+                raise UsageError("Guidance needs raw text and log-probabilities; set model.api=completions.")
+            if self._template and self._template.may_think and request.thinking:
+                raise UsageError("A model that thinks first cannot be guided; set model.thinking=false.")
+            plain = replace(request, guidance=None, temperature=0.0)
+            guided = replace(plain, messages=guidance.messages)
+            if guidance.gamma not in (0, 1):
+                return await self._generate_guided(self._generator, plain, guided, guidance.gamma)
+            request = guided if guidance.gamma else plain
+        reply = await self._generator.generate(request)
+        return reply if self.notice_changes else replace(reply, snapshot="", fingerprint="")
 
     async def close(self) -> None:
-        connection, self._connection = self._connection, None
-        if connection is not None:
-            await connection.close()
+        generator, self._generator = self._generator, None
+        if generator is not None:
+            await generator.asker.connection.close()
+
+    def _generator_on(self, connection: "Connection") -> Generator:
+        is_chat, has_tokenizer = self.api == "chat", self._template is not None
+        return Generator(
+            Asker(connection, self.name, is_chat, self.limit_field, self.effort, self.extra, has_tokenizer),
+            self._prompt,
+            self._template,
+            Prices(self.prompt_price, self.cached_price, self.generated_price),
+            self.thinking_tokens,
+            self.max_stops,
+            has_logprobs=self.top_logprobs > 0,
+            can_prefill="prefill" in self.abilities,
+        )
 
     def _recorded(self, listed: dict[str, str]) -> dict[str, str]:
         if root := listed.get("root"):  # with no path of the server's
@@ -136,54 +162,20 @@ class ServerModel:
         kept = {name: value for name, value in listed.items() if name not in unwatched}
         return {"hardware": f"server {self.deployment or self.url}", **kept}
 
-    async def _generate_plain(self, request: Request) -> Reply:
-        prompt = self._prompt(request)
-        thinks = self._has_reasoned or bool(self._template and self._template.may_think)
-        fields = dict(prompt.fields)
-        if prompt.logit_bias:
-            fields["logit_bias"] = {str(token): max(-100, min(bias, 100)) for token, bias in prompt.logit_bias.items()}
-        stops = [] if thinks else list(dict.fromkeys(prompt.stops))[: self.max_stops]
-        limit = request.max_tokens
-        if request.max_lines and self.api == "completions":
-            limit = min(limit, _TOKENS_PER_LINE * request.max_lines)
-            if self.top_logprobs:
-                fields["logprobs"] = 1  # shows where tokens end
-        answers: list[Answer] = []
-        while True:
-            answer = await self._ask(request, fields | ({"stop": stops} if stops else {}), limit)
-            answers.append(answer)
-            template = self._template if self.api == "completions" else None
-            reply = read_reply(answer, prompt, request.max_lines, limit, template)
-            self._has_reasoned |= bool(reply.reasoning)
-            unanswered = reply.text == prompt.prefill and (reply.reasoning or answer.choice.content is None)
-            if unanswered and "stop" in answer.sent and answer.choice.finish_reason != "length":
-                stops = []  # one of them fired in the reasoning
-            elif reply.truncated and limit < request.max_tokens:
-                limit = request.max_tokens
-            else:
-                break
-        generated = _total(one.counts.completion_tokens for one in answers)
-        return replace(
-            reply,
-            usage=Usage(answer.counts.prompt_tokens, answer.counts.cached_tokens, generated, self._cost(answers)),
-            seconds=sum(one.seconds for one in answers),
-            snapshot=answer.snapshot if self.notice_changes else "",
-            fingerprint=answer.fingerprint if self.notice_changes else "",
-            notes=reply.notes + ((BIAS_IGNORED,) if request.logit_bias and "logit_bias" not in answer.sent else ()),
-        )
+    async def _generate_guided(self, generator: Generator, plain: Request, guided: Request, gamma: float) -> Reply:
+        async def ask(fields: dict[str, Any], limit: int) -> Answer:
+            prompt = ServerPrompt(fields, "", ())
+            return await generator.asker.ask(Question(plain, prompt, limit, logprobs=self.top_logprobs))
 
-    async def _generate_guided(self, plain: Request, guided: Request, gamma: float) -> Reply:
-        if self._template and self._template.may_think:
-            raise UsageError("A model that thinks first cannot be guided; set model.thinking=false.")
-        ask = partial(self._ask, plain, logprobs=self.top_logprobs)
         decoding = GuidedDecoding(ask, self._template, self.top_logprobs)
         reply = await decoding.run(plain, self._prompt(plain), self._prompt(guided), gamma)
         first = [answer.counts for step in decoding.steps[:1] for answer in step]
         usage = Usage(
-            prompt=_total(counts.prompt_tokens for counts in first),
-            cached=_total(counts.cached_tokens for counts in first),
+            prompt=total(counts.prompt_tokens for counts in first),
+            cached=total(counts.cached_tokens for counts in first),
             generated=len(decoding.tokens),
-            cost=self._cost([answer for step in decoding.steps for answer in step]),
+            cost=generator.prices.of([answer for step in decoding.steps for answer in step]),
+            reasoning=0,
         )
         seconds = sum(max(answer.seconds for answer in step) for step in decoding.steps)
         notes = reply.notes + ((BIAS_IGNORED,) if plain.logit_bias else ())
@@ -195,37 +187,6 @@ class ServerModel:
             may_echo = self._facts.get("served by") != "vllm"
             return as_messages(request, self._template, self.prefill, may_echo)
         return as_ids(request, self._template) if self._template else as_text(request)
-
-    async def _ask(self, request: Request, fields: Mapping[str, Any], limit: int, **more: Any) -> Answer:
-        assert self._connection is not None
-        sampling = {"temperature": request.temperature, "top_p": request.top_p, "seed": request.seed}
-        neutral = {"presence_penalty": 0.0, "frequency_penalty": 0.0, **NEUTRAL_EXTENSIONS}
-        body = {**fields, **more, self.limit_field: limit, **sampling, **neutral, **self.extra}
-        body = {name: value for name, value in body.items() if value is not None}
-        if "logprobs" in body and self._template:
-            body["return_tokens_as_token_ids"] = True
-        path = "/chat/completions" if self.api == "chat" else "/completions"
-        try:
-            return await self._connection.complete(path, body)
-        except ContextOverflowError:
-            if limit == 1:
-                raise
-            # Many servers refuse a limit that passes the context's end. With none, they write up to that end.
-            return await self._connection.complete(path, body | {self.limit_field: None})
-
-    def _cost(self, answers: Sequence[Answer]) -> float | None:
-        prompt = _total(answer.counts.prompt_tokens for answer in answers)
-        generated = _total(answer.counts.completion_tokens for answer in answers)
-        if prompt is None or generated is None or self.prompt_price is None or self.generated_price is None:
-            return None
-        cached = sum(answer.counts.cached_tokens or 0 for answer in answers)
-        cached_price = self.prompt_price if self.cached_price is None else self.cached_price
-        return ((prompt - cached) * self.prompt_price + cached * cached_price + generated * self.generated_price) / 1e6
-
-
-def _total(counts: Iterable[int | None]) -> int | None:
-    listed = list(counts)
-    return None if None in listed else sum(filter(None, listed))
 
 
 def _check_url(url: str) -> None:

@@ -9,8 +9,6 @@ from ...contracts.model import Request, plain_text
 from ...errors import UsageError
 from ..templating import Chat, Template
 
-BIAS_IGNORED = "logit bias not applied"
-
 
 @dataclass(frozen=True)
 class ServerPrompt:
@@ -37,13 +35,12 @@ def load_template(name: str, chat: Chat, thinking: bool) -> Template:
 
 def as_messages(request: Request, template: Template | None, continues: bool, may_echo: bool) -> ServerPrompt:
     messages = [{"role": message.role, "content": _encodable(message.content)} for message in request.messages]
-    fields: dict[str, Any] = {"messages": messages}
     prefill = request.prefill if continues else ""
     if prefill:
         messages.append({"role": "assistant", "content": _encodable(prefill)})
-        fields |= {"continue_final_message": True, "add_generation_prompt": False}
     stops = request.stop + (request.prefill_stop if prefill else ())
     bias = template.prompt(request).logit_bias if template and request.logit_bias else {}
+    fields = {"messages": messages}
     return ServerPrompt(fields, prefill, tuple(filter(None, stops)), logit_bias=bias, may_echo=may_echo)
 
 

@@ -1,13 +1,13 @@
-"""What the client does to a server's text: sets reasoning apart, and applies the request's limits."""
+"""What the client does to a server's text: applies the request's limits."""
 
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import Literal
 
-from ...contracts.model import Reply
-from ...replies.thoughts import split_reasoning
+from ...contracts.model import Reply, Request
 from ..templating import Template
 from .prompting import ServerPrompt
+from .thoughts import Parts
 from .wire import Answer, Token
 
 POSSIBLY_TRUNCATED = "possibly truncated"
@@ -15,29 +15,29 @@ FILTERED = "cut by the server's content filter"
 
 
 def read_reply(
-    answer: Answer, prompt: ServerPrompt, max_lines: int | None, max_tokens: int, template: Template | None
+    answer: Answer, parts: Parts, prompt: ServerPrompt, request: Request, template: Template | None, *, had_room: bool
 ) -> Reply:
-    """Without usage. `template` is the one that made the prompt's ids, if any."""
-    choice = answer.choice
-    reasoning, text = choice.reasoning.strip(), choice.content or ""
-    if prompt.may_echo:
-        text = text.removeprefix(prompt.prefill)
-    if reasoning:
-        text = text.lstrip("\n")
-    elif not prompt.prefill:
-        reasoning, text = split_reasoning(text, bool(template and template.starts_thinking))
+    """Without usage. `template` is the one that made the prompt's ids, if any.
+
+    An answer that `had_room` for thinking may have used it for text, so that is cut in proportion to its tokens.
+    """
+    choice, text, tokens = answer.choice, parts.text, parts.text_tokens or 0
+    is_over = had_room and tokens > request.max_tokens
+    if is_over:
+        text = text[: len(text) * request.max_tokens // tokens]
     pieces = _pieces(choice.tokens, template)
-    text, limit = cut(text, prompt.stops, max_lines, pieces)
+    text, limit = cut(text, prompt.stops, request.max_lines, pieces)
 
     finish: Literal["end", "stop", "lines", "length"] = "end"
     notes = prompt.notes
-    if limit or isinstance(choice.stop_reason, str):
+    most = request.max_tokens if had_room and parts.reasoning_tokens == 0 else answer.limit or request.max_tokens
+    if limit or (isinstance(choice.stop_reason, str) and not is_over):
         finish = limit or "stop"
-    elif choice.finish_reason == "length":
+    elif choice.is_cut or is_over:
         finish = "length"
-    elif choice.finish_reason == "content_filter":
+    elif choice.is_filtered:
         notes += (FILTERED,)
-    elif (answer.counts.completion_tokens or 0) >= max_tokens:
+    elif (answer.counts.completion_tokens or 0) >= most and (answer.limit or not parts.thought):
         finish, notes = "length", (*notes, POSSIBLY_TRUNCATED)
 
     token_ids: tuple[int, ...] = ()
@@ -45,7 +45,7 @@ def read_reply(
         kept = zip(choice.tokens, accumulate(map(len, pieces)), strict=True)
         ids = [token.id for token, end in kept if end <= len(text) and token.id is not None]
         token_ids = (*prompt.prefill_ids, *ids) if template.piece(ids) == text else ()
-    return Reply(prompt.prefill + text, finish, reasoning, token_ids=token_ids, notes=notes)
+    return Reply(prompt.prefill + text, finish, parts.reasoning, token_ids=token_ids, notes=notes)
 
 
 def _pieces(tokens: Sequence[Token], template: Template | None) -> list[str]:

@@ -1,14 +1,14 @@
 """The replies of both endpoints. The SDK accepts any JSON as one, so nonsense is caught here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, NonNegativeInt, model_validator
 
-NEUTRAL_EXTENSIONS = {"top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0, "repeat_penalty": 1.0}
-"""Outside OpenAI's protocol, but vLLM and llama.cpp would otherwise take them from the model's defaults."""
+LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
 
+_CHARACTERS_A_TOKEN = 4
 _ID_PREFIX = "token_id:"
 _PART_OF_A_CHARACTER = "\ufffd"  # servers spell one as "", which would look like the end of the text
 _FAILED = ("abort", "error", "insufficient_system_resource")
@@ -56,9 +56,25 @@ class _Logprobs(BaseModel):
 
 
 class _Message(BaseModel):
+    role: Any = None  # all that Gemini sends of a reply with no text
     content: Text | None = None
     reasoning: Text | None = None
     reasoning_content: Text | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _joined(cls, message: Any) -> Any:
+        """Mistral's content is a list of text and thinking."""
+        if not isinstance(message, dict) or not isinstance(parts := message.get("content"), list):
+            return message
+        thought = _text_of([part.get("thinking") for part in parts if isinstance(part, dict)])
+        return message | {"content": _text_of(parts)} | ({"reasoning": thought} if thought else {})
+
+
+def _text_of(part: Any) -> str:
+    if isinstance(part, list):
+        return "".join(map(_text_of, part))
+    return _text_of(part.get("text")) if isinstance(part, dict) else part if isinstance(part, str) else ""
 
 
 class Choice(BaseModel):
@@ -73,9 +89,17 @@ class Choice(BaseModel):
         if self.finish_reason in _FAILED:
             raise ValueError(f"generation ended with {self.finish_reason!r}")
         said_why = self.message is not None and self.message.model_fields_set and self.finish_reason
-        if self.content is None and not self.reasoning and not said_why:
+        if self.content is None and not (self.reasoning or said_why or self.is_cut or self.is_filtered):
             raise ValueError("there is no text")
         return self
+
+    @property
+    def is_cut(self) -> bool:
+        return self.finish_reason in ("length", "model_length")
+
+    @property
+    def is_filtered(self) -> bool:
+        return (self.finish_reason or "").startswith("content_filter")
 
     @property
     def content(self) -> str | None:
@@ -111,6 +135,29 @@ class Counts(BaseModel):
         default=None,
         validation_alias=AliasChoices(AliasPath("prompt_tokens_details", "cached_tokens"), "prompt_cache_hit_tokens"),
     )
+    total_tokens: NonNegativeInt | None = None
+    reasoning_tokens: NonNegativeInt | None = Field(
+        default=None,
+        validation_alias=AliasChoices(AliasPath("completion_tokens_details", "reasoning_tokens"), "reasoning_tokens"),
+    )
+    cost: Annotated[float | None, BeforeValidator(lambda cost: cost if isinstance(cost, int | float) else None)] = None
+
+    @property
+    def generated(self) -> int | None:
+        """With reasoning, which some providers leave out of `completion_tokens`."""
+        written, reasoning = self.completion_tokens, self.reasoning_tokens or 0
+        if self.total_tokens and self.prompt_tokens is not None:
+            written = max(written or 0, self.total_tokens - self.prompt_tokens)
+        return written + reasoning if written is not None and written < reasoning else written
+
+    @property
+    def reasoning(self) -> int:
+        """0 also where the server does not count it."""
+        return self.reasoning_tokens or (0 if self.completion_tokens is None else self._unlisted)
+
+    @property
+    def _unlisted(self) -> int:
+        return (self.generated or 0) - (self.completion_tokens or 0)
 
 
 class Completion(BaseModel):
@@ -128,6 +175,21 @@ class Answer:
     sent: Mapping[str, Any]
     snapshot: str = ""
     fingerprint: str = ""
+    is_estimated: bool = False
+
+    @classmethod
+    def cut_short(cls, seconds: float, sent: Mapping[str, Any]) -> Self:
+        """For OpenAI's refusal that stands for a reply with no room for text. It counts nothing.
+
+        One unknown count would make a run's cost unknown and its budget impossible to keep.
+        """
+        answer = cls(Choice(finish_reason="length"), Counts(), seconds, sent, is_estimated=True)
+        prompt = len(str(sent.get("messages", ""))) // _CHARACTERS_A_TOKEN
+        return replace(answer, counts=Counts(prompt_tokens=prompt, completion_tokens=answer.limit))
+
+    @property
+    def limit(self) -> int | None:
+        return next((self.sent[name] for name in LIMIT_FIELDS if self.sent.get(name)), None)
 
 
 class ListedModel(BaseModel):
