@@ -15,11 +15,16 @@ def asking(question="Q: What is 2 + 2?\nA:", max_tokens=50, **fields):
 
 
 @asynccontextmanager
-async def serving(script, mock=None, **options):
-    """A `ServerModel` with `options`, and the mock behind it."""
+async def serving(script, mock=None, *, known=False, **options):
+    """A `ServerModel` with `options`, and the mock behind it. A `known` one has shown that it does not think."""
     with MockServer(script, **(mock or {})) as server:
         model = ServerModel(server.url, **{"name": "mock", **options})
         try:
+            if known:
+                script, server.script = server.script, lambda _: "4"
+                await model.generate(asking())
+                server.script = script
+                server.requests.clear()
             yield model, server
         finally:
             await model.close()

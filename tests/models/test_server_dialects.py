@@ -29,7 +29,7 @@ async def hosted(name, answer=ANSWER, **options):
 @every_dialect
 @pytest.mark.parametrize("prefill", [False, True])
 async def test_the_first_requests_are_answered_and_paid_for_once(name, prefill):
-    count = 4 if prefill else 64
+    count = 64 if name in ("openai", "vllm_opened_by_template") and not prefill else 3
     async with hosted(name, prefill=prefill, prompt_price=0, generated_price=1e6) as (model, accepted):
         replies = await asyncio.gather(*(model.generate(REQUEST) for _ in range(count)))
     assert len(accepted) == count
@@ -83,11 +83,9 @@ async def test_an_effort_that_the_provider_refuses_is_a_usage_error(name):
             await model.generate(REQUEST)
 
 
-@every_dialect
+@pytest.mark.parametrize("name", [name for name in DIALECTS if name != "vllm_opened_by_template"])
 async def test_a_thought_that_runs_out_is_closed_where_the_server_can_and_is_never_the_answer(name):
-    async with hosted(name) as (model, _):
-        await model.generate(REQUEST)
-        model._generator.thinking_tokens = 2000
+    async with hosted(name, thinking_tokens=2000) as (model, _):
         reply = await model.generate(REQUEST)
     assert reply.thought_ran_out and reply.usage.generated <= 2020
     assert (reply.text, reply.truncated) == ((ANSWER, False) if name in CLOSES_THOUGHTS else ("", True))

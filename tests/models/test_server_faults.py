@@ -6,9 +6,13 @@ import time
 import traceback
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from harness import ContextOverflowError, InfrastructureError, UsageError
+from harness.errors import FilteredError
 from harness.models.server import ServerModel
+from harness.models.server.complaints import Complaint
 
 from .mock_server import BROKEN, DROPPED, RATE_LIMITED, Raw, refusal
 from .serving import asking, serving
@@ -55,7 +59,6 @@ async def test_a_server_that_is_down_is_an_infrastructure_error():
         "[]",
         '{"choices": [{"message": {"content": "So the ans',
         "[" * 100_000,
-        {"error": {"message": "overloaded"}},
         {"choices": []},
         {"choices": [None]},
         {"choices": [{"finish_reason": "stop"}]},
@@ -135,6 +138,9 @@ def test_a_bad_url_is_refused_without_being_repeated(url):
         refusal(400, "request (9001 tokens) exceeds the available context size (8192 tokens), try increasing it"),
         refusal(400, "max_tokens=9000 cannot be greater than max_model_len=8192."),
         refusal(400, "Too much input.", code="context_length_exceeded"),
+        Raw(400, [{"error": {"message": "The input token count (9000) exceeds the maximum number of tokens."}}]),
+        refusal(400, "Provider returned error", metadata={"error_type": "context_length_exceeded"}),
+        refusal(200, "Provider returned error", metadata={"raw": '{"error": {"message": "prompt is too long"}}'}),
     ],
 )
 async def test_a_prompt_that_is_too_long_is_reported_as_such(too_long, monkeypatch):
@@ -159,3 +165,66 @@ async def test_cancelling_frees_the_place_of_a_request():
         server.latency = 0
         stuck.cancel()
         assert (await asyncio.wait_for(model.generate(asking()), 10)).text == "4"
+
+
+@pytest.mark.parametrize(
+    "empty",
+    [
+        refusal(429, "You exceeded your current quota.", type="insufficient_quota", code="spend_limit_exceeded"),
+        refusal(402, "Top up."),
+        refusal(200, "Top up.", code=402),
+        refusal(400, "Your credit balance is too low to access the API."),
+    ],
+)
+async def test_an_empty_account_is_asked_once(empty):
+    async with serving(lambda _: empty) as (model, server):
+        errors = await asyncio.gather(*(model.generate(asking()) for _ in range(8)), return_exceptions=True)
+    assert all(isinstance(error, UsageError) and "no credit" in str(error) for error in errors)
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("filtered", "reason"),
+    [
+        (refusal(400, "It broke a rule.", code="content_filter", param="prompt"), "broke a rule"),
+        (refusal(403, "Not allowed.", code=403, metadata={"reasons": ["violence"]}), "violence"),
+        (refusal(400, "Content Exists Risk"), "Risk"),
+    ],
+)
+async def test_a_filtered_first_prompt_has_its_reason_and_the_next_is_answered(filtered, reason):
+    async with serving([filtered, "4"]) as (model, _):
+        with pytest.raises(FilteredError, match=reason):
+            await model.generate(asking())
+        assert (await model.generate(asking())).text == "4"
+
+
+async def test_a_filtered_reply_is_finished_and_noted():
+    cut = {"choices": [{"message": {"role": "assistant"}, "finish_reason": "content_filter: RECITATION"}]}
+    async with serving([cut]) as (model, _):
+        reply = await model.generate(asking())
+    assert (reply.text, reply.notes) == ("", ("cut by the server's content filter",))
+
+
+OVERLOADED = {"error": {"code": 502, "message": "Upstream is overloaded"}}
+
+
+@pytest.mark.parametrize("body", [OVERLOADED, [OVERLOADED], {"choices": [{"message": {"content": "So"}} | OVERLOADED]}])
+async def test_an_error_inside_a_200_is_retried_and_shown(body):
+    error = Raw(200, body, {"Retry-After": "0.01"})
+    async with serving([error, "4", error, error], retries=1) as (model, _):
+        assert (await model.generate(asking())).text == "4"
+        with pytest.raises(InfrastructureError, match="Upstream is overloaded"):
+            await model.generate(asking())
+
+
+_NAMES = st.sampled_from(["error", "message", "detail", "metadata", "raw", "reasons", "code", "param", "choices"])
+
+
+@given(
+    st.recursive(
+        st.none() | st.integers() | st.text(), lambda one: st.lists(one) | st.dictionaries(_NAMES, one), max_leaves=8
+    )
+)
+def test_any_json_is_read_as_a_complaint(body):
+    assert isinstance(Complaint.parse(500, body).message, str)
+    assert Complaint.within(body) is None or "error" in str(body)

@@ -25,19 +25,20 @@ def said(content, finish="stop", usage=None, **message):
 
 
 async def test_every_sampling_setting_is_sent():
-    async with serving(["4"]) as (model, server):
+    async with serving(["4"], known=True) as (model, server):
         await model.generate(asking(temperature=0.7, top_p=0.95, seed=12))
     assert server.requests[0] == {
         "model": "mock",
         "messages": [{"role": "user", "content": "Q: What is 2 + 2?\nA:"}],
         **{"max_tokens": 50, "temperature": 0.7, "top_p": 0.95, "seed": 12, "top_k": -1, "min_p": 0},
         **{"presence_penalty": 0, "frequency_penalty": 0, "repetition_penalty": 1, "repeat_penalty": 1},
+        **{"chat_template_kwargs": {"enable_thinking": True}, "reasoning": {"enabled": True}},
     }
 
 
 async def test_extra_fields_add_and_remove():
     options = {"extra": {"reasoning_effort": "low", "temperature": None}, "limit_field": "max_completion_tokens"}
-    async with serving(["4"], **options) as (model, server):
+    async with serving(["4"], known=True, **options) as (model, server):
         await model.generate(asking())
     (body,) = server.requests
     assert (body["reasoning_effort"], body["max_completion_tokens"]) == ("low", 50)
@@ -51,7 +52,7 @@ async def test_fields_that_a_strict_server_refuses_are_left_out_from_then_on():
                 return refusal(400, "Unknown parameter.", param=name)
         return "4\n\nQ: next"
 
-    async with serving(strict) as (model, server):
+    async with serving(strict, known=True) as (model, server):
         first = await model.generate(asking(stop=("\n\nQ:",)))
         server.requests.clear()
         await model.generate(asking(stop=("\n\nQ:",)))
@@ -60,7 +61,7 @@ async def test_fields_that_a_strict_server_refuses_are_left_out_from_then_on():
 
 
 async def test_a_refusal_that_quotes_the_whole_request_costs_no_setting():
-    async with serving(["4"]) as (model, server):
+    async with serving(["4"], known=True) as (model, server):
         await model.generate(asking())
         server.script = lambda body: refusal(400, f"Bad: {list(body)}")
         with pytest.raises(InfrastructureError, match="refused this request"):
@@ -73,7 +74,7 @@ async def test_a_refusal_that_quotes_the_whole_request_costs_no_setting():
 @pytest.mark.parametrize("max_stops", [0, 1, 4])
 async def test_stops_beyond_the_servers_allowance_are_applied_here(max_stops):
     stops = ("v", "w", "x", "y", "z", " END")
-    async with serving(["one END and z"], max_stops=max_stops) as (model, server):
+    async with serving(["one END and z"], known=True, max_stops=max_stops) as (model, server):
         reply = await model.generate(asking(stop=stops))
     assert (reply.text, reply.finish) == ("one", "stop")
     assert server.requests[0].get("stop", []) == list(stops[:max_stops])
@@ -90,7 +91,7 @@ async def test_base_model_stops_leave_a_chat_reply_whole():
 
 @pytest.mark.parametrize("written", ["x = 1\n```", "```python\nx = 1\n```"], ids=["continued", "echoed"])
 async def test_a_chat_prefill_opens_the_reply_once(written):
-    async with serving([written], prefill=True, max_stops=0) as (model, server):
+    async with serving([written], known=True, prefill=True, max_stops=0) as (model, server):
         reply = await model.generate(asking(prefill="```python\n", prefill_stop=("```",)))
     assert (reply.text, reply.finish) == ("```python\nx = 1\n", "stop")
     assert server.requests[0]["messages"][-1] == {"role": "assistant", "content": "```python\n"}
@@ -129,7 +130,7 @@ async def test_a_stop_that_fires_in_the_reasoning_does_not_lose_the_answer(field
     def thinker(body):
         return said(None, **{field: "Hm."}) if "stop" in body else said("\n\n4\nQ: more", **{field: "Hm.\nQ: why?"})
 
-    async with serving(thinker) as (model, server):
+    async with serving(thinker, known=True) as (model, server):
         reply = await model.generate(asking(stop=("\nQ:",)))
         await model.generate(asking(stop=("\nQ:",)))
     assert (reply.text, reply.reasoning, reply.finish) == ("4", "Hm.\nQ: why?", "stop")
@@ -171,7 +172,7 @@ async def test_a_reply_at_the_token_limit_is_possibly_truncated(finish):
 
 async def test_missing_usage_is_unknown_and_has_no_cost():
     async with serving([said("4")], prompt_price=1, generated_price=1) as (model, _):
-        assert (await model.generate(asking())).usage == Usage(None, None, None, None)
+        assert (await model.generate(asking())).usage == Usage(None, None, None, None, 0)
 
 
 @pytest.mark.parametrize(
@@ -181,7 +182,7 @@ async def test_cost_follows_the_three_prices(cached):
     usage = {"prompt_tokens": 1000, "completion_tokens": 10, **cached}
     async with serving([said("4", usage=usage)], prompt_price=2, cached_price=0.5, generated_price=8) as (model, _):
         reply = await model.generate(asking())
-    assert reply.usage == Usage(1000, 600, 10, pytest.approx((400 * 2 + 600 * 0.5 + 10 * 8) / 1e6))
+    assert reply.usage == Usage(1000, 600, 10, pytest.approx((400 * 2 + 600 * 0.5 + 10 * 8) / 1e6), 0)
 
 
 async def test_a_line_ends_with_the_whole_token_that_holds_the_newline():
@@ -217,7 +218,7 @@ async def test_concurrency_is_bounded_and_queueing_is_not_latency():
 
 
 async def test_lone_surrogates_can_be_sent():
-    async with serving(["4"]) as (model, _):
+    async with serving(["4"], known=True) as (model, _):
         assert (await model.generate(asking("a\ud800"))).text == "4"
 
 

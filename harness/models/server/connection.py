@@ -18,11 +18,9 @@ from ...errors import ContextOverflowError, FilteredError, InfrastructureError, 
 from ...redaction import scrubbed, without_keys
 from .complaints import Complaint, as_json
 from .dialect import RefusedError
-from .wire import Answer, Completion, Counts, ListedModel, Listing
+from .wire import SELF_HOSTED, Answer, Completion, Counts, ListedModel, Listing
 
 _LONGEST_COMPLAINT = 300
-# Where `created` is the time of the request, it says nothing about the weights.
-_LIST_THE_CLOCK = ("vllm", "llamacpp", "sglang")
 _CLOCK_SECONDS = 5
 _LONGEST_WAIT = 120
 _BACK_OFF = tenacity.wait_exponential_jitter(initial=0.4, max=8, jitter=0.2)
@@ -59,7 +57,8 @@ class Connection:
         listed, now = await self._models()
         for model in listed:
             if self._name in (model.id, *model.aliases):
-                is_clock = model.owned_by in _LIST_THE_CLOCK or not isinstance(model.created, int | float)
+                # Where `created` is the time of the request, it says nothing about the weights.
+                is_clock = model.owned_by in SELF_HOSTED or not isinstance(model.created, int | float)
                 created = None if is_clock or abs(model.created - now) < _CLOCK_SECONDS else model.created
                 facts = {"served by": model.owned_by, "root": model.root, "size": model.size, "created": created}
                 return {name: _shown(value) for name, value in facts.items() if value}

@@ -11,12 +11,13 @@ from ..templating import PREFILL_IGNORED, Template
 from .asking import Asker, PrefillRefusedError, Question
 from .habit import Habit
 from .prices import Prices, total
-from .prompting import ServerPrompt
+from .prompting import ServerPrompt, in_one_turn
 from .reading import read_reply
 from .thoughts import Parts, parts_of
 from .wire import LIMIT_FIELDS, Answer, Counts
 
 PREFILL_REFUSED = "prefill ignored: the server refuses it"
+ONE_TURN = "past turns joined into one message, so that the model thinks"
 STILL_THINKS = "thinking could not be turned off"
 _TOKENS_PER_LINE = 32  # a first guess, since no server can stop after a number of lines
 _NEARLY = 0.97  # counts of a thought differ by its marks, and some are estimates
@@ -34,6 +35,7 @@ class Generator:
     max_stops: int
     has_logprobs: bool
     can_prefill: bool
+    may_skip_thinking: bool  # its chat template may leave it to the model whether to open a thought
     habits: dict[bool, Habit] = field(init=False)  # by whether thinking is on
     refuses_prefill: bool = False
 
@@ -81,6 +83,8 @@ class _Generation:
                 continue
             self.model.refuses_prefill |= not self.may_prefill
             parts = self._parts(question, answer)
+            if not parts.thought and self._may_think_in_one_turn(question):
+                question, answer, parts = await self._try_one_turn(is_scout) or (question, answer, parts)
             self.habit.learn(answer, parts)
             ran_out = self._ran_out(answer, parts)
             if question.thinks and answer.choice.is_cut and not self.model.asker.is_chat and self._left() > 0:
@@ -102,9 +106,26 @@ class _Generation:
             return math.inf
         return self.request.tokens_left - sum(answer.counts.generated or 0 for answer in self.paid)
 
-    def _question(self, is_scout: bool) -> Question:
+    def _may_think_in_one_turn(self, question: Question) -> bool:
+        messages = question.request.messages
+        is_meant_to = self.model.may_skip_thinking and self.request.thinking and question.budget > 0
+        return is_meant_to and in_one_turn(messages) != messages and self._left() > self.request.max_tokens
+
+    async def _try_one_turn(self, is_scout: bool) -> tuple[Question, Answer, Parts] | None:
+        question = self._question(is_scout, one_turn=True)
+        answer = await self._ask(question)
+        parts = self._parts(question, answer)
+        if not (parts.thought or self.habit.thinks):
+            self.counted.pop()
+            return None
+        self.habit.needs_one_turn, self.counted = True, [answer]
+        return question, answer, parts
+
+    def _question(self, is_scout: bool, *, one_turn: bool = False) -> Question:
         """A scout is asked as if the model thought, but greedily as if it did not."""
         model, request = self.model, self.request
+        if one_turn or self.habit.needs_one_turn:
+            request = replace(request, messages=in_one_turn(request.messages))
         thinks = bool(self.habit.thinks)
         has_room = thinks or is_scout
         # A begun reply would keep the model from thinking, or land in the middle of its thought.
@@ -204,6 +225,8 @@ class _Generation:
         notes = [*reply.notes, *model.asker.notes(question, answer)]
         if model.can_prefill and request.prefill and not question.prompt.prefill:
             notes.append(PREFILL_IGNORED if self.may_prefill else PREFILL_REFUSED)
+        if question.request.messages != request.messages:
+            notes.append(ONE_TURN)
         if parts.thought and not request.thinking:
             notes.append(STILL_THINKS)
         usage = Usage(

@@ -14,6 +14,7 @@ from .wire import Answer
 class Habit:
     thinks: bool | None = None
     is_bare: bool = False  # its thoughts have no opening mark
+    needs_one_turn: bool = False  # it does not think after past turns
     _doubts_left: int = 3
     _is_failing: bool = False
     _scouting: asyncio.Lock = field(default_factory=asyncio.Lock)

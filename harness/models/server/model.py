@@ -22,7 +22,7 @@ from .generating import Generator
 from .guidance import GuidedDecoding
 from .prices import Prices, total
 from .prompting import ServerPrompt, as_ids, as_messages, as_text, load_template
-from .wire import Answer
+from .wire import SELF_HOSTED, Answer
 
 if TYPE_CHECKING:
     from .connection import Connection
@@ -151,6 +151,7 @@ class ServerModel:
             self.max_stops,
             has_logprobs=self.top_logprobs > 0,
             can_prefill="prefill" in self.abilities,
+            may_skip_thinking=is_chat and self._facts.get("served by") in SELF_HOSTED,
         )
 
     def _recorded(self, listed: dict[str, str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...contracts.model import Request, plain_text
+from ...contracts.model import Message, Request, plain_text
 from ...errors import UsageError
 from ..templating import Chat, Template
 
@@ -42,6 +42,16 @@ def as_messages(request: Request, template: Template | None, continues: bool, ma
     bias = template.prompt(request).logit_bias if template and request.logit_bias else {}
     fields = {"messages": messages}
     return ServerPrompt(fields, prefill, tuple(filter(None, stops)), logit_bias=bias, may_echo=may_echo)
+
+
+def in_one_turn(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    """Some models imitate past turns that hold no thought, and skip their own."""
+    *past, last = (message for message in messages if message.role != "system")
+    if not past:
+        return messages
+    shown = "".join(f"[{message.role}]\n{message.content}\n\n" for message in past)
+    asked = Message("user", f"Earlier messages:\n\n{shown}Reply in the same way to this one:\n\n{last.content}")
+    return (*(message for message in messages if message.role == "system"), asked)
 
 
 def as_text(request: Request) -> ServerPrompt:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, NonNegativeInt, model_validator
 
+SELF_HOSTED = ("vllm", "llamacpp", "sglang")  # as they name themselves in the list of models
 LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
 
 _CHARACTERS_A_TOKEN = 4
