@@ -18,6 +18,7 @@ from .wire import LIMIT_FIELDS, Answer, Counts
 
 PREFILL_REFUSED = "prefill ignored: the server refuses it"
 ONE_TURN = "past turns joined into one message, so that the model thinks"
+NEVER_THINKS = "thinking could not be turned on"
 STILL_THINKS = "thinking could not be turned off"
 _TOKENS_PER_LINE = 32  # a first guess, since no server can stop after a number of lines
 _NEARLY = 0.97  # counts of a thought differ by its marks, and some are estimates
@@ -229,6 +230,8 @@ class _Generation:
             notes.append(ONE_TURN)
         if parts.thought and not request.thinking:
             notes.append(STILL_THINKS)
+        if model.is_claude and request.thinking and not parts.thought and "thinking" not in answer.sent:
+            notes.append(NEVER_THINKS)
         usage = Usage(
             answer.counts.prompt_tokens,
             answer.counts.cached_tokens,
