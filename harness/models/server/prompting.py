@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...contracts.model import Request, plain_text
+from ...contracts.model import Message, Request, plain_text
 from ...errors import UsageError
 from ..templating import Chat, Template
-
-BIAS_IGNORED = "logit bias not applied"
 
 
 @dataclass(frozen=True)
@@ -37,14 +35,23 @@ def load_template(name: str, chat: Chat, thinking: bool) -> Template:
 
 def as_messages(request: Request, template: Template | None, continues: bool, may_echo: bool) -> ServerPrompt:
     messages = [{"role": message.role, "content": _encodable(message.content)} for message in request.messages]
-    fields: dict[str, Any] = {"messages": messages}
     prefill = request.prefill if continues else ""
     if prefill:
         messages.append({"role": "assistant", "content": _encodable(prefill)})
-        fields |= {"continue_final_message": True, "add_generation_prompt": False}
     stops = request.stop + (request.prefill_stop if prefill else ())
     bias = template.prompt(request).logit_bias if template and request.logit_bias else {}
+    fields = {"messages": messages}
     return ServerPrompt(fields, prefill, tuple(filter(None, stops)), logit_bias=bias, may_echo=may_echo)
+
+
+def in_one_turn(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    """Some models imitate past turns that hold no thought, and skip their own."""
+    *past, last = (message for message in messages if message.role != "system")
+    if not past:
+        return messages
+    shown = "".join(f"[{message.role}]\n{message.content}\n\n" for message in past)
+    asked = Message("user", f"Earlier messages:\n\n{shown}Reply in the same way to this one:\n\n{last.content}")
+    return (*(message for message in messages if message.role == "system"), asked)
 
 
 def as_text(request: Request) -> ServerPrompt:
