@@ -5,7 +5,7 @@ from .grading import grade_program
 from .results import CaseResult
 from .running import run_cases
 
-VERSION = 1
+VERSION = 2
 """Raise it whenever a case's result could change."""
 
 __all__ = ["VERSION", "CaseResult", "entry_point_of", "grade_program", "parse_cases", "run_cases"]

@@ -11,6 +11,7 @@ from harness.contracts.problems import Case, Problem
 from harness.contracts.sandbox import Guest, Limits, Outcome, Sandbox
 from harness.errors import InfrastructureError
 
+from .outputs import same_output
 from .results import CaseResult, CaseStatus
 
 # A call starts no case after this long, so one limit for each call is also a limit for each case.
@@ -152,7 +153,7 @@ def _as_judged(case: Case, row: Row) -> CaseResult:
 
 def _compare_output(case: Case, row: Row) -> CaseResult:
     status, output, error, _ = row
-    if status == "passed" and case.expected is not None and output.split() != case.expected.split():
+    if status == "passed" and case.expected is not None and not same_output(output, case.expected):
         status = "failed"
     shown = output[:SHOWN_CHARACTERS]
     return CaseResult(case, status, actual=shown, error=error, stdout=shown)

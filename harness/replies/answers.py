@@ -5,11 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..contracts.problems import AnswerFormat, Problem, Solution, Verdict
-from . import booleans, choices, numbers, phrases
+from . import booleans, choices, numbers, numerals, phrases
 from .characters import ordinary
 from .precision import same_as_written
-from .prose import WINDOW, NoCommitmentError, breaks_off, plain
-from .statements import own_part, statements
+from .prose import WINDOW, NoCommitmentError, breaks_off, plain, sentences, without_reasons
+from .revisions import revision_in
+from .statements import Statement, own_part, statements, unpacked
 from .thoughts import BOX_CLOSES, BOX_OPENS, with_answer_box
 
 _Reading = Callable[[str, str], str | None]
@@ -43,9 +44,10 @@ def read_answer(problem: Problem, solution: Solution) -> str | None:
     if solution.failure:
         return None
     try:
-        return _of_value(problem, solution.text) if solution.form == "value" else _of_reply(problem, solution)
+        answer = _of_value(problem, solution.text) if solution.form == "value" else _of_reply(problem, solution)
     except NoCommitmentError:
         return None
+    return phrases.completion(answer, problem.statement) if answer and problem.answer_format == "text" else answer
 
 
 def same_answer(problem: Problem, answer: str, reference: str) -> bool:
@@ -57,7 +59,7 @@ def same_answer(problem: Problem, answer: str, reference: str) -> bool:
         case "boolean":
             return booleans.same(answer, reference)
         case "text":
-            return phrases.same(answer, reference)
+            return phrases.same(answer, reference, problem.statement)
 
 
 def grade_answer(problem: Problem, solution: Solution, reference: str) -> Verdict:
@@ -84,7 +86,7 @@ def grade_as_written(problem: Problem, solution: Solution, reference: str) -> Ve
             return Verdict("wrong", verdict.answer, reason=f"Expected {reference}")
     elif verdict.status == "wrong":
         whole = stated[0] if stated else reply
-        if solution.truncated or len(whole) > WINDOW or not phrases.same(whole, reference):
+        if solution.truncated or len(whole) > WINDOW or not same_answer(problem, whole, reference):
             return verdict
         return Verdict("correct", phrases.canonical(whole))
     return Verdict("correct", verdict.answer)
@@ -94,35 +96,31 @@ def format_of(question: str, answer: str) -> AnswerFormat:
     """The format that suits a reference answer."""
     if choices.options_of(question) and choices.bare(answer, question):
         return "choice"
-    if numbers.bare_number(answer) is not None:
+    if numerals.bare_number(answer) is not None:
         return "number"
     return "boolean" if booleans.bare(answer, question) else "text"
 
 
 def _own_reply(problem: Problem, solution: Solution) -> tuple[str, bool]:
     reply = with_answer_box(solution.text).replace(BOX_OPENS, "<answer>").replace(BOX_CLOSES, "</answer>")
-    return own_part(ordinary(reply), ordinary(problem.statement))
+    return own_part(ordinary(unpacked(reply)), ordinary(problem.statement))
 
 
 def _as_written(number: str, stated: list[str], reply: str) -> str:
     """As the reply spells it where it gives it as the answer."""
     for statement in stated:
-        for spelling in numbers.spellings(statement, number):
+        for spelling in numerals.spellings(statement, number):
             return spelling
-    return next(reversed(numbers.spellings(reply[-WINDOW:], number)), number)
+    return next(reversed(numerals.spellings(reply[-WINDOW:], number)), number)
 
 
 def _of_reply(problem: Problem, solution: Solution) -> str | None:
     reader, question = _READERS[problem.answer_format], problem.statement
     reply, ran_on = _own_reply(problem, solution)
     finished = ran_on or not solution.truncated
-    for statement in statements(reply):
-        if not (finished or statement.complete):
-            continue
-        if (answer := reader.stated(statement.text, question)) is not None:
-            return answer
-        if _DECLINES.match(plain(statement.text)):
-            return None
+    if (stated := _last_stated(reader, reply, question, finished)) is not None:
+        answer, statement = stated
+        return _revised(problem, answer, reply[statement.start :], finished)
     first_line, more, _ = reply[:WINDOW].partition("\n")
     if (more or finished) and reader.bare(first_line, question) and not _RETRACTS.search(reply):
         # Several lines that could each be the answer are a hedge, or a copy of the options.
@@ -132,6 +130,39 @@ def _of_reply(problem: Problem, solution: Solution) -> str | None:
         if None not in readings:
             return None
     return reader.concluded(reply, question) if finished and not breaks_off(reply) else None
+
+
+def _last_stated(reader: _Reader, reply: str, question: str, finished: bool) -> tuple[str, Statement] | None:
+    """An answer given plainly outranks a boxed formula after it."""
+    formula, plainly = None, Statement(reply[:WINDOW].partition("\n")[0], complete=True, start=0)
+    for statement in statements(reply):
+        if not (finished or statement.complete) or (formula and statement.is_formula):
+            continue
+        if formula:
+            plainly = statement
+            break
+        if (answer := reader.stated(statement.text, question)) is None:
+            if _DECLINES.match(plain(statement.text)):
+                raise NoCommitmentError
+        elif statement.is_formula:
+            formula = answer, statement
+        else:
+            return answer, statement
+    claim = without_reasons(next(iter(sentences(plainly.text)), "") if plainly.start else plainly.text)
+    if formula and (answer := reader.bare(claim, question)):
+        return formula if revision_in(reply[plainly.start :]) else (answer, plainly)
+    return formula
+
+
+def _revised(problem: Problem, answer: str, afterwards: str, finished: bool) -> str | None:
+    """The answer, unless the reply goes on to think better of it."""
+    revision = revision_in(afterwards)
+    # Any sentence reads as a text, so a mere doubt cannot replace one.
+    if revision is None or (problem.answer_format == "text" and not revision.admits_error):
+        return answer
+    conclude = _READERS[problem.answer_format].concluded
+    revised = conclude(revision.text, problem.statement) if finished and not breaks_off(revision.text) else None
+    return revised or (None if revision.admits_error else answer)
 
 
 def _of_value(problem: Problem, value: str) -> str | None:

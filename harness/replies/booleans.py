@@ -13,6 +13,14 @@ _VERDICT = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _OPENS_WITH_VERDICT = re.compile(r"(?:yes|no|true|false|valid|invalid)(?:[,.!;:]| [-–—])", re.IGNORECASE)
+_CONTRAST = re.compile(r"\b(?:but|yet|(?:al)?though|however|albeit|if|or)\b", re.IGNORECASE)
+_LEANINGS = _TRUTH | dict.fromkeys(("likely", "probable", "possible"), True)
+_LEANINGS |= dict.fromkeys(("unlikely", "improbable", "impossible", "doubtful"), False)
+_DOUBT = re.compile(r"uncertain|unclear|unsure|debatable|questionable|depends|not (?:sure|certain)")
+_FILLERS = re.compile(
+    r"\b(?:it|that|this|i|am|m|is|s|also|very|quite|rather|somewhat|still|most|maybe|perhaps|could|may|might|be"
+    r"|(?!(?:un)?likely)\w+ly)\b"
+)
 _UNSURE = re.compile(r"\b(?:whether|if|cannot|can't|unclear|unsure|not sure)\b|\?", re.IGNORECASE)
 
 
@@ -22,7 +30,9 @@ def bare(text: str, question: str) -> str | None:
 
 
 def stated(text: str, question: str) -> str | None:
-    claim = without_reasons(plain(next(iter(sentences(text)), "")))
+    opening = [plain(sentence) for sentence in sentences(text)[:2]] or [""]
+    _refuse_wavering(" ".join(opening) if _CONTRAST.match(opening[-1]) else opening[0])
+    claim = without_reasons(opening[0])
     if _OPENS_WITH_VERDICT.match(claim) and not re.search(r"\b(?:or|maybe) (?:yes|no|true|false)\b", claim, re.I):
         return bare(re.split(r"\W", claim)[0], question)
     return bare(claim, question) or _spelled(_verdict(claim), question)
@@ -36,6 +46,7 @@ def concluded(reply: str, question: str) -> str | None:
         return stated(opening, question)
     if _UNSURE.search(last):
         return None
+    _refuse_wavering(plain(last))
     stressed = bold_parts(last)
     claim = without_reasons(plain(stressed[0] if len(stressed) == 1 and "not **" not in last else last))
     result = re.split(r"=|\b(?:is|evaluates to|simplifies to)\b(?!n't)", claim)[-1]
@@ -46,6 +57,23 @@ def concluded(reply: str, question: str) -> str | None:
 def same(answer: str, reference: str) -> bool:
     given = bare(answer, "")
     return given is not None and given == bare(reference, "")
+
+
+def _refuse_wavering(sentence: str) -> None:
+    """A verdict is taken back by "but unlikely", and not by "though its premise is false"."""
+    first, *others = _CONTRAST.split(sentence.casefold())
+    verdicts = [_TRUTH[found["word"]] != bool(found["denied"]) for found in _VERDICT.finditer(first)]
+    leanings: set[bool | None] = set(verdicts[-1:])
+    for part in [first, *others] if others else []:
+        words = " ".join(re.findall(r"\w+", _FILLERS.sub("", without_reasons(part.lstrip(" ,")))))
+        if _DOUBT.fullmatch(words):
+            leanings.add(None)
+        elif words == "not":
+            leanings.add(False)
+        elif (word := words.removeprefix("not ")) in _LEANINGS:
+            leanings.add(_LEANINGS[word] == (word == words))
+    if len(leanings) > 1:
+        raise NoCommitmentError
 
 
 def _verdict(claim: str) -> bool | None:

@@ -4,7 +4,7 @@ import re
 from string import ascii_uppercase
 
 from .characters import folded
-from .numbers import bare_number
+from .numerals import bare_number
 from .prose import WINDOW, NoCommitmentError, bold_parts, plain, sentences, without_reasons
 
 _OPTION_LINE = re.compile(r"^[-*# ]{0,6}\(?([A-Za-z])[).:]\*{0,2}(?: +|$)", re.MULTILINE)
@@ -13,10 +13,26 @@ _ONLY_LETTER = re.compile(r"(?:(?:option|choice) )?[$\"'(\[{ ]{0,4}([a-z])[$\"')
 _LETTER = re.compile(
     r"(?<!\w)[(\[] ?([A-Za-z]) ?[)\]]|\b(?i:option|choice|letter) ([A-Z]\b|[b-z]\b)"
     # A lone "A" or "I" before an ordinary word is the article or the pronoun.
-    r"|(?<![\w'.-])(?<!N/)(?![AI] (?!(?:is|or|and|because|since|seems)\b)\w)(?P<lone>[A-Z])(?![\w'-]|\.\w)"
+    r"|(?<![\w'.-])(?<!N/)(?<!\w\()(?![AI] (?!(?:is|or|and|because|since|seems)\b)\w)(?P<lone>[A-Z])(?![\w'-]|\.\w)"
+    r"(?! ?[=+^<>] ?[\w\\(-])"  # a variable
 )
 _ALTERNATIVE = re.compile(r"\b(?:or|and|maybe|perhaps|possibly)\W*(?:option )?$|^\W*[,/&]\W*$|^ ?$", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:not|neither|nor|cannot|incorrect|wrong|eliminate|ruled? out)\b|n't\b", re.IGNORECASE)
+_REJECTS_NEXT = re.compile(
+    rf"{_DENIAL.pattern}|\b(?:(?:exclud|eliminat|reject|discard)(?:e?s|e|ing)?|rul(?:es|ing) out)\b"
+    r"|\b(?:instead of|rather than|unlike)\b|^\W*(?:since|because|as|while|(?:al)?though)\b",
+    re.IGNORECASE,
+)
+_REJECTS_PREVIOUS = re.compile(
+    r" *(?:(?:is|are|was|were|do|does|can|could|would|will|must|seems|looks)(?: be)?(?: \w+ly)?"
+    r"(?: ?not|n?'t| too| wrong| incorrect| impossible| (?:ruled )?out| excluded| eliminated| tempting)|fails?|won't)\b"
+)
+_FOLLOWS = re.compile(r" ?(?:so|therefore|thus|hence|(?:which )?leav(?:es|ing))\b")
+# A comma between options, as in "(A), (B) or (C)", ends no clause.
+_CLAUSE_END = re.compile(
+    r"[;:]|, (?!\(?[A-Z]\)?(?:[,.]|$| or| and| nor)|(?:or|and|nor|maybe|perhaps|possibly)\b)| ?[–—] ?| - "
+    r"|\b(?=(?:so|but|therefore|thus|hence|leav(?:es|ing))\b)"
+)
 _APPROVAL = re.compile(
     r"\b(?:is|be)(?: the)? (?:correct|answer|(?:right|best)(?: (?:one|option|choice|answer|fit)|\W*$))\b"
     r"|[(:–-] ?correct\b",
@@ -25,6 +41,7 @@ _APPROVAL = re.compile(
 _CONCLUDES = re.compile(
     r"(?:So|Therefore|Thus|Hence|Overall|(?:That|This|It) (?:is|leaves|means|matches))\b|.*\([A-Z]\)"
 )
+_MOST_REJECTIONS = 6
 _SYNONYMS = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 
 
@@ -65,21 +82,23 @@ def bare(text: str, question: str) -> str | None:
 
 
 def stated(text: str, question: str) -> str | None:
-    sentence = next(iter(sentences(text)), "")
-    if answer := bare(text.partition("\n")[0], question) or bare(sentence, question):
+    opening = sentences(text)[:_MOST_REJECTIONS] or [""]
+    if answer := bare(text.partition("\n")[0], question) or bare(opening[0], question):
         return answer
     options = options_of(question)
-    claim = without_reasons(plain(sentence))
-    found = _letters(claim, options)
-    if not found:
-        return bare(claim, question) or _by_text(claim, options)
-    letter, first = found[0]
-    if _DENIAL.search(claim, 0, first.start()):
-        return None
-    for other, mention in found[1:]:
-        if other != letter and _ALTERNATIVE.search(claim[first.end() : mention.start()]):
-            raise NoCommitmentError
-    return f"({letter})"
+    claim = without_reasons(plain(opening[0]))
+    if not _letters(claim, options) and (answer := bare(claim, question) or _by_text(claim, options)):
+        return answer
+    for sentence in map(plain, opening):  # as long as they only reject options
+        if not _letters(sentence, options):
+            break
+        if standing := _letters(claim := _without_rejected(sentence, options), options):
+            letter, first = standing[0]
+            for other, mention in standing[1:]:
+                if other != letter and _ALTERNATIVE.search(claim[first.end() : mention.start()]):
+                    raise NoCommitmentError
+            return f"({letter})"
+    return None
 
 
 def concluded(reply: str, question: str) -> str | None:
@@ -94,7 +113,7 @@ def concluded(reply: str, question: str) -> str | None:
     if approved:
         return approved.pop() if len(approved) == 1 else None
     listed = {label[1] for label in _OPTION_LINE.finditer(reply)}
-    if len(listed) == 1 and _OPTION_LINE.match(reply) and not _DENIAL.search(reply[:WINDOW].partition("\n")[0]):
+    if len(listed) == 1 and _OPTION_LINE.match(reply):
         return stated(reply[:WINDOW], question)
     if not ending or (len(listed) > 1 and _OPTION_LINE.match(reply.rstrip().rpartition("\n")[2])):
         return None
@@ -102,6 +121,8 @@ def concluded(reply: str, question: str) -> str | None:
     for sentence in (ending[-1], *ending[:is_brief]):
         claim, stressed = without_reasons(plain(sentence)), bold_parts(sentence)
         concludes = is_brief or stressed or _CONCLUDES.match(claim) or bare(claim, question)
+        if _letters(claim, options):
+            claim = _without_rejected(plain(sentence), options)
         if concludes and not _DENIAL.search(_without_options(claim, options)):
             claim = plain(stressed[0]) if len(stressed) == 1 else claim
             if answer := _only(claim, options) or _by_text(claim, options):
@@ -123,6 +144,22 @@ def _letters(text: str, options: dict[str, str]) -> list[tuple[str, re.Match[str
         if not mention["lone"]
         or (letter in (options or ascii_uppercase) and (not marked or mention.start() == 0 or " or " in text))
     ]
+
+
+def _without_rejected(sentence: str, options: dict[str, str]) -> str:
+    """Without its reasons, and the clauses that name an option only to rule it out."""
+    kept: list[str] = []
+    for clause in _CLAUSE_END.split(_without_options(sentence, options)):
+        claim = without_reasons(clause)
+        found = _letters(claim, options)
+        before, after = (claim[: found[0][1].start()], claim[found[-1][1].end() :]) if found else ("", "")
+        if _REJECTS_NEXT.search(before) or _REJECTS_PREVIOUS.match(after):
+            continue
+        # What follows from the clauses before it outranks them, unless the sentence opened with its pick.
+        if found and _FOLLOWS.match(claim) and not any(_ONLY_LETTER.fullmatch(first.strip()) for first in kept[:1]):
+            kept.clear()
+        kept.append(claim)
+    return ", ".join(filter(str.strip, kept))
 
 
 def _only(text: str, options: dict[str, str]) -> str | None:

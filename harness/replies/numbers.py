@@ -1,71 +1,44 @@
-"""Numbers as people write them: with currency, separators, units, fractions or words."""
+"""Which of a reply's numbers is its answer."""
 
 import re
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
-from .prose import WINDOW, NoCommitmentError, bold_parts, plain, sentences, without_reasons
+from .numerals import Mention, bare_number, canonical, mentions, respelled
+from .prose import WINDOW, NoCommitmentError, bold_parts, sentences, without_reasons
+from .quantities import asked_units, is_conversion, unit_of
+from .revisions import AFFIRMS, CHECKS, CONCLUDES, revision_in
 
-_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_SMALL = {word: value for value, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())}
-_SMALL |= {word: 20 + 10 * place for place, word in enumerate(_TENS.split())}
-_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_SMALL_WORD, _SCALE_WORD = (f"(?:{'|'.join(words)})\\b" for words in (_SMALL, _SCALES))
-
-_DECIMAL = r"(?:\d{1,3}(?:,\d{3}){1,40}(?!\d)|\d{1,2}(?:,\d\d){1,9},\d{3}(?!\d)|\d{1,1000})(?:\.\d{1,100})?|\.\d{1,100}"
-_NUMBER = re.compile(
-    r"(?P<minus>(?<![\w)%])[-–](?=[$€£¥₹]?\.?\d)[$€£¥₹]?|\bnegative |(?<!\d )\bminus )?"
-    rf"(?:(?<![\d_])(?<!\d\.)(?<![^\W\d])(?:(?P<whole>\d{{1,9}}) (?:and )?(?=\d{{1,3}}/\d))?(?P<digits>{_DECIMAL})"
-    rf"(?:e(?P<exponent>[-+]?\d{{1,3}}))?(?: ?/ ?(?P<below>{_DECIMAL}))?(?!\d)(?: (?P<scale>{_SCALE_WORD})|(?P<k>k\b))?"
-    rf"|\b(?P<words>(?:{_SMALL_WORD}|a(?= {_SCALE_WORD}))"
-    rf"(?:[ -](?:{_SCALE_WORD}(?: and(?= {_SMALL_WORD}))?|{_SMALL_WORD})){{0,20}}))"
-    r"(?P<half> and a half\b)?",
-    re.IGNORECASE,
-)
-_SPELLINGS = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"\{,\}|,\\!", ","),
-        (r"(?<=\d)(?:\\,|[\u2009_'])(?=\d{3}\b)", ","),
-        (r"(?<![\d.,])\d{1,3}(?: \d{3}){1,9}(?![\d/-])", lambda groups: groups[0].replace(" ", ",")),
-        (r"(?<=\d)(?=\\[dt]?frac|[½¼¾])", " "),
-        (r"\\[dt]?frac ?\{(-?[\d,.]{1,40})\} ?\{([\d,.]{1,40})\}", r"\1/\2"),
-        (r"[½¼¾]", lambda sign: {"½": "1/2", "¼": "1/4", "¾": "3/4"}[sign[0]]),
-        (r"(?<=\d) ?(?:\\times|\\cdot|[×x*·]) ?10\^[{(]?([-+]?\d{1,3})[})]?", r"e\1"),
-        (r"(?<=[a-z])\^\{?[23]\}?", ""),
-        (r"\b(?:Rs\.?|USD|EUR)(?=\d)", "$"),
-        (r"<<[^<>\n]{0,200}>>", ""),
-        (r"(?m)^ {0,8}(?:Step )?\d{1,2}[.):] (?=[A-Z])", ""),
-    )
-]
 _ALTERNATIVES = re.compile(
     r"\W{0,3}(?:[a-z]{1,12},? )?\(?or(?: (?:maybe|perhaps|possibly|about))?\W{0,3}|%? ?(?:to|and|[,–-]) ?\$?"
+    r"|[^\d=]{0,40}\b(?:maybe|perhaps|possibly|(?:could|might|may) (?:also )?be) \$?|.{0,20}\bif\b\D{0,60} or \$?"
 )
 _NEW_CLAUSE = re.compile(r" (?!or\b|and\b)[a-z]+ [a-z]+")
-_AFTERWORD = re.compile(r"\n[#* ]{0,6}(?:Explanation|Reasoning|Note|Check|Verification)\b")
-_OPERATOR = re.compile(r" ?(?:[-+*×x÷/^:]|plus|minus|times|\*\*|\\times|\\cdot|\\div) ?[$({]?")
+_AFTERWORD = re.compile(r"\n[#* (]{0,6}(?:Explanation|Reasoning|Note|Check|Verification)\b")
+_STEP_NUMBER = re.compile(r"(?:^ {0,8}|(?<=[^\W\d]\. )|(?<=\d\. ))(?:Step )?\d{1,2}[.):] (?=\**[A-Z])", re.MULTILINE)
+_FULL_HOUR = re.compile(r"(?<=\d):00(?![\d:])")
+_EQUALS = re.compile(r"=|≈|\\approx")
+_OPERATOR = re.compile(
+    r" ?(?:[-+*×x÷/^:]|plus|minus|times|(?:divided|multiplied) by|\*\*|\\times|\\cdot|\\div) ?[$({]?"
+)
 _UNEVALUATED = re.compile(r"\\(?:sqrt|pi|[dt]?frac)|[√π]|\b(?:sqrt|log|exp)\(|\d ?\* ?[a-zA-Z]")
-_DENIED = re.compile(r"\b(?:not|never|than|isn't)(?: be)? \$?$")
-_CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|total|altogether|which is|rounds?|rounded)\b", re.IGNORECASE)
-_PERCENT = re.compile(r" ?(?:%|per ?cent\b)", re.IGNORECASE)
-_ASKS_IN_SCALE = re.compile(rf"\b(?:in|how many) ({'|'.join(_SCALES)})s?\b", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class _Mention:
-    value: Fraction
-    start: int
-    end: int
-    in_words: bool
-
-
-def bare_number(text: str) -> Fraction | None:
-    """The value of a text that is one number and nothing else."""
-    text = respelled(text[:WINDOW]).strip(" $€£¥₹%").removeprefix("+").removesuffix(".")
-    found = _mentions(text)
-    return found[0].value if found and (found[0].start, found[0].end) == (0, len(text)) else None
+_DENIED = re.compile(r"\b(?:not|never|than|isn't|instead of)(?: be)? \$?$")
+_SUMS_UP = re.compile(rf"{CONCLUDES.pattern}|\b(?:total|altogether|which is|rounds?|rounded)\b", re.IGNORECASE)
+_LEADS_ON = re.compile(
+    rf"{CONCLUDES.pattern}|\b(?:or|which|mean(?:s|ing)|(?:leav|giv|mak)ing|round\w*|total(?:s|ing| of| is))\b",
+    re.IGNORECASE,
+)
+_ASIDE = re.compile(
+    r"(?<=[\w%.]) \((?!(?:or|maybe|perhaps|possibly)\b)[^()]*\)(?! ?[-+*/=])"
+    r"|(?:^|,? )\b(?:because|since|as (?:it|the|there|shown)|given that|assuming|rather than|but not|which is the)\b"
+    r"(?:[^,;]|,\d)*",
+    re.IGNORECASE,
+)
+_CIRCUMSTANCE = re.compile(
+    r"\b(?:for|in|over|from|with|after|before|across|during|at|on|per|among|within|if|when|out of|each|every|all"
+    r"|the|his|her|their|its|these|those|(?<!\bby )(?:sell|buy|us|runn|work)ing|remaining|original|initial|other) \$?$",
+    re.IGNORECASE,
+)
 
 
 def bare(text: str, question: str) -> str | None:
@@ -74,28 +47,30 @@ def bare(text: str, question: str) -> str | None:
 
 def stated(text: str, question: str) -> str | None:
     sentence = next(iter(sentences(text)), "")
-    claim = without_reasons(respelled(sentence))
-    claim = re.sub(r"(?<=\w) \((?!or\b)[^()]*\)(?! ?[-+*/=])", "", claim)
-    claim = re.split(r"=|≈|\\approx", claim)[-1]
-    found = _mentions(claim, question)
+    claim = without_reasons(_read(sentence))
+    claim = _EQUALS.split(_ASIDE.sub("", claim))[-1]
+    found = mentions(claim, question)
     found = [mention for mention in found if not mention.in_words or mention.start == 0] or found
     if not found:
-        return None
+        return _of_sentence(sentence, question) if re.search(r"\d ?= ?[a-zA-Z]\W*$", sentence) else None
     leads = not re.search(r"[a-zA-Z]{2}", re.sub(r"about|approximately|exactly|either", "", claim[: found[0].start]))
-    return _settle(claim, found, found[0]) if leads else _of_sentence(sentence, question)
+    return _settle(claim, found, found[0], question) if leads else _of_sentence(sentence, question)
 
 
 def concluded(reply: str, question: str) -> str | None:
-    """The number that the last sentence with any arrives at."""
+    """The number that the last sentence with any arrives at, passing over checks and remarks."""
     if (afterword := _AFTERWORD.search(reply)) and _arrives(reply[: afterword.start()], reply[afterword.end() :]):
         reply = reply[: afterword.start()]
-    ending = sentences(reply[-WINDOW:])[len(reply) > WINDOW :]
+    ending = sentences(_STEP_NUMBER.sub("", reply[-WINDOW:]))[len(reply) > WINDOW :]
     has_digits = re.search(r"\d", reply) is not None
-    for sentence in reversed(ending):
-        counts = re.search(r"\d", sentence) or _CONCLUDES.search(sentence) or (not has_digits and len(ending) == 1)
+    remark = None
+    for sentence in reversed(_without_check(ending, question)):
+        counts = re.search(r"\d", sentence) or _SUMS_UP.search(sentence) or (not has_digits and len(ending) == 1)
         if counts and (answer := _of_sentence(sentence, question)) is not None:
-            return answer
-    return None
+            if not _is_remark(sentence, question):
+                return answer
+            remark = remark or answer
+    return remark
 
 
 def same(answer: str, reference: str) -> bool:
@@ -106,100 +81,120 @@ def same(answer: str, reference: str) -> bool:
     return abs(given - expected) < min(Fraction(1, 1000), abs(expected) / 100 or 1)
 
 
-def spellings(text: str, answer: str) -> list[str]:
-    """Each way that a text writes the number, with the digits and percent sign that its canonical form drops."""
-    text = respelled(text)
-    return [
-        text[mention.start : mention.end] + "%" * bool(_PERCENT.match(text, mention.end))
-        for mention in _mentions(text)
-        if _canonical(mention.value) == answer
-    ]
+def _read(text: str) -> str:
+    return _FULL_HOUR.sub("", respelled(text))
+
+
+def _given(question: str) -> set[Fraction]:
+    return {mention.value for mention in mentions(_read(question[-WINDOW:]))}
 
 
 def _arrives(before: str, afterword: str) -> bool:
     """Whether the answer came before a remark such as "Note that ...", which draws no conclusion of its own."""
-    return (
-        re.search(r"\d", before) is not None and not _CONCLUDES.search(afterword) and afterword.strip().count("\n") < 1
-    )
+    return re.search(r"\d", before) is not None and not _SUMS_UP.search(afterword) and afterword.strip().count("\n") < 1
+
+
+def _without_check(ending: list[str], question: str) -> list[str]:
+    """Without a closing check, which works back to the question's numbers instead of on to an answer."""
+    start = next((at for at in reversed(range(len(ending))) if CHECKS.search(ending[at])), 0)
+    check = [sentence for sentence in ending[start:] if re.search(r"\d", sentence)]
+    if not check or not re.search(r"\d", "".join(ending[:start])):
+        return ending
+    revision = revision_in(" ".join(ending[start:]))
+    concludes = CONCLUDES.match(check[-1]) and not _EQUALS.search(check[-1])
+    if concludes or (revision and revision.admits_error):
+        return ending
+    last = mentions(_read(check[-1]))[-1:]
+    works_back = len(check) == 1 or any(mention.value in _given(question) for mention in last)
+    return ending[:start] if works_back else ending
+
+
+def _is_remark(sentence: str, question: str) -> bool:
+    """Whether its numbers are only circumstances, as in "That is her pay for 2 days", or confirm the question's."""
+    text, given = _read(sentence), _given(question)
+    claim = _ASIDE.sub("", text)
+    found = mentions(claim, question)
+    if _EQUALS.search(text):
+        return bool(AFFIRMS.search(text) and found and found[-1].value in given)
+    known = [mention for mention in mentions(text, question) if mention.in_words or mention.value in given]
+    return len(known) == len(mentions(text, question)) and all(_is_circumstance(claim, mention) for mention in found)
+
+
+def _is_circumstance(text: str, mention: Mention) -> bool:
+    return _CIRCUMSTANCE.search(text, max(0, mention.start - 20), mention.start) is not None
 
 
 def _of_sentence(sentence: str, question: str) -> str | None:
     stressed = [part for part in bold_parts(sentence) if re.search(r"\d", part)]
-    text = respelled(stressed[0] if len(stressed) == 1 else sentence)
-    claim = without_reasons(text)
-    *working, result = re.split(r"=|≈|\\approx", claim if re.search(r"\d", claim) else text)
-    found = _mentions(result, question)
+    text = _read(stressed[0] if len(stressed) == 1 else sentence)
+    claim = _without_asides(text, question)
+    if not re.search(r"\d", claim) or (_EQUALS.search(text) and _only_repeats(claim, question)):
+        claim = text
+    *working, result = _EQUALS.split(claim)
+    if working and re.fullmatch(r" ?[a-zA-Z]\W*", result):  # "25 = x"
+        *working, result = working
+        working = []
+    found = mentions(result, question)
     found = [mention for mention in found if not mention.in_words] or [
         mention for mention in found if not re.search(r"\b(?:the|these|this|that|each|no) $", result[: mention.start])
     ]
     if not found:
         return None
-    if working and not _CONCLUDES.search(result, found[0].end):
-        return _settle(result, found, found[0])
-    # "She earns $18 in 2 days" repeats the 2 from the question.
-    given = {mention.value for mention in _mentions(respelled(question[-WINDOW:]))}
-    asserted = [mention for mention in found if not _DENIED.search(result[max(0, mention.start - 12) : mention.start])]
-    new = [mention for mention in asserted if mention.value not in given]
-    return _settle(result, found, (new or asserted or found)[-1])
+    # An equation's result is the answer, unless the sentence draws something more from it.
+    leads_on = _LEADS_ON.search(result, found[0].end)
+    candidates = [
+        each for each in found if not working or each is found[0] or (leads_on and each.start > leads_on.start())
+    ]
+    given, asked = _given(question), asked_units(question)
+
+    def likelihood(mention: Mention) -> tuple[bool, int, int]:
+        asserted = not _DENIED.search(result, max(0, mention.start - 15), mention.start)
+        is_new = mention.value not in given or (bool(working) and mention is found[0])
+        signs = (is_new, not _is_circumstance(result, mention), unit_of(result, mention) in asked)
+        return asserted, sum(signs), mention.start
+
+    return _settle(result, found, max(candidates, key=likelihood), question)
 
 
-def _settle(text: str, found: list[_Mention], chosen: _Mention) -> str:
+def _without_asides(text: str, question: str) -> str:
+    """But "(540 meters)" stays where it alone has the unit that is asked for."""
+
+    def has_asked_unit(part: str) -> bool:
+        return any(unit_of(part, mention) in asked for mention in mentions(part))
+
+    asked = asked_units(question)
+    if has_asked_unit(claim := _ASIDE.sub("", text)):
+        return claim
+    return _ASIDE.sub(lambda aside: aside[0] * (len(aside[0].split()) <= 2 and has_asked_unit(aside[0])), text)
+
+
+def _only_repeats(text: str, question: str) -> bool:
+    given = _given(question)
+    return all(_is_circumstance(text, mention) and mention.value in given for mention in mentions(text))
+
+
+def _settle(text: str, found: list[Mention], chosen: Mention, question: str) -> str:
     """The chosen number, unless it is denied, one of several, or part of a sum that was never worked out."""
     if _UNEVALUATED.search(text) or _DENIED.search(text[: chosen.start]):
         raise NoCommitmentError
     for left, right in pairwise(found):
-        between = text[left.end : right.start]
-        hedges = _ALTERNATIVES.fullmatch(between) and not _same_amount(left.value, right.value, text)
-        hedges = hedges and not (between in (", ", " and ") and _NEW_CLAUSE.match(text, right.end))
-        if chosen in (left, right) and (hedges or _OPERATOR.fullmatch(between)):
-            raise NoCommitmentError
-    return _canonical(chosen.value)
-
-
-def _same_amount(left: Fraction, right: Fraction, text: str) -> bool:
-    is_rounded = abs(left - right) < min(Fraction(1, 100), abs(left) / 20 or 1)
-    return is_rounded or ("%" in text and (left == right * 100 or right == left * 100))
-
-
-def _canonical(value: Fraction) -> str:
-    if abs(value) < 10**9:
-        return f"{float(value):.12g}"
-    whole, thousandths = divmod(round(abs(value) * 1000), 1000)
-    return f"{'-' * (value < 0)}{whole}.{thousandths:03}".rstrip("0").removesuffix(".")
-
-
-def respelled(text: str) -> str:
-    text = plain(re.sub(r"(?<=\d) ?\*\* ?(?=\d)", "^", text))
-    for pattern, replacement in _SPELLINGS:
-        text = pattern.sub(replacement, text)
-    return text
-
-
-def _mentions(text: str, question: str = "") -> list[_Mention]:
-    asked_in = {scale.lower() for scale in _ASKS_IN_SCALE.findall(question[-WINDOW:])}
-    found = []
-    for match in _NUMBER.finditer(text):
-        if match["words"]:
-            value = Fraction(_from_words(match["words"]))
-        elif below := Fraction((match["below"] or "1").replace(",", "")):
-            value = Fraction(match["digits"].replace(",", "")) * Fraction(10) ** int(match["exponent"] or 0) / below
-            value += int(match["whole"] or 0)
-            scale = "thousand" if match["k"] else (match["scale"] or "").casefold()
-            value *= 1 if scale in asked_in else _SCALES.get(scale, 1)
-        else:
+        if chosen not in (left, right):
             continue
-        value += Fraction(1, 2) if match["half"] else 0
-        found.append(_Mention(-value if match["minus"] else value, match.start(), match.end(), bool(match["words"])))
-    return found
+        between = text[left.end : right.start]
+        if _OPERATOR.fullmatch(between):
+            raise NoCommitmentError
+        if not _offers_both(between, text[right.end :]):
+            continue
+        if not is_conversion(text, left, right):
+            raise NoCommitmentError
+        chosen = max((chosen, left, right), key=lambda mention: unit_of(text, mention) in asked_units(question))
+    return canonical(chosen.value)
 
 
-def _from_words(words: str) -> int:
-    total = group = 0
-    for word in re.split("[ -]", words.casefold()):
-        if word == "hundred":
-            group *= 100
-        elif word in _SCALES:
-            total, group = total + group * _SCALES[word], 0
-        else:
-            group += 1 if word == "a" else _SMALL.get(word, 0)
-    return total + group
+def _offers_both(between: str, after: str) -> bool:
+    """As in "18 or 19", and "18 a day or 19 a day"."""
+    if between in (", ", " and ") and _NEW_CLAUSE.match(after):
+        return False
+    phrase, has_or, rest = between.partition(" or ")
+    repeats = has_or and not rest.strip("$") and after.startswith(phrase.rstrip(","))
+    return bool(repeats or _ALTERNATIVES.fullmatch(between))

@@ -3,13 +3,14 @@
 import re
 
 from .characters import folded
-from .numbers import bare_number
+from .numerals import bare_number
 from .prose import WINDOW, bold_parts, plain, sentences, without_reasons
 
 _BRACKETS = "()[]{}<>"
 _ITEM = re.compile(r" {0,8}(?:\d{1,3}[.)]|[-*•]) +(\S.*)")
 _QUOTED = r"""(?:'[^'\n]*'|"[^"\n]*"|-?[\d.]+)"""
 _PYTHON_LIST = re.compile(rf"[\[(]\s*({_QUOTED}(?:,\s*{_QUOTED})*),?\s*[\])]")
+_BARE_LIST = re.compile(r"[\[({]\s*+([\w'&.-]++(?:,?\s++[\w'&.-]++|,[\w'&.-]++)++)\s*[\])}]")
 _LEAD_IN = re.compile(r"((?:The|Here|So|Therefore|Thus|Sorted|In|It)\b[^:]{0,200}?)(?::|\b(?:is|are|was)\b:?) +(\S.*)")
 _ECHO = re.compile(r"([A-Z\d].{0,200}?) (?:is|are|was) (the .{1,200})\.")
 _FRAMING = re.compile(
@@ -23,8 +24,8 @@ def canonical(text: str) -> str:
     """Lower case, without quotes or a closing mark, and with single spaces where a list had commas or brackets."""
     text = folded(plain(text)).removesuffix(".").strip()
     if text.startswith("$") and text.endswith("$"):
-        text = text.strip("$")
-    if len(text) <= WINDOW and (items := _PYTHON_LIST.fullmatch(text)):
+        text = text.replace("$", "").strip()
+    if len(text) <= WINDOW and (items := _PYTHON_LIST.fullmatch(text) or _bare_list(text)):
         text = items[1]
     if text and not text.strip(f"{_BRACKETS}\"',. \n"):
         return " ".join(character for character in text if character in _BRACKETS)
@@ -40,8 +41,9 @@ def stated(text: str, question: str) -> str | None:
     if lines and lines[0].rstrip("* ").endswith(":"):
         lines = [line for line in lines[1:] if not line.startswith("```")]
     items = _leading_items(lines)
-    if len(items) > 1:
+    if len(items) > 1 or len(items := _column(text, question)) > 1:
         return canonical(" ".join(items))
+    lines[:1] = _leading_items(lines[:1]) or lines[:1]
     sentence = next(iter(sentences("\n".join(lines))), "")
     if _REMARK.fullmatch(sentence):
         return None
@@ -63,10 +65,42 @@ def concluded(reply: str, question: str) -> str | None:
     return _of_sentence(next(reversed(sentences(reply)), ""), question)
 
 
-def same(answer: str, reference: str) -> bool:
-    given, expected = canonical(answer), canonical(reference)
+def same(answer: str, reference: str, question: str) -> bool:
+    given, expected = (completion(canonical(text), question) for text in (answer, reference))
     number = bare_number(expected)
-    return given in (expected, f"the {expected}") or (number is not None and number == bare_number(given))
+    as_list = re.sub(r" and (?=\S+$)", " ", given)
+    return (
+        given == f"the {expected}"
+        or expected in (given, as_list)
+        or (number is not None and number == bare_number(given))
+    )
+
+
+def completion(answer: str, question: str) -> str:
+    """Only what an answer adds to the brackets that the question ends on, if it repeats them first."""
+    question = question.rstrip()
+    begun = canonical(question[len(question.rstrip(f"{_BRACKETS} ")) :])
+    is_sequence = not answer.strip(f"{_BRACKETS} ")
+    return answer.removeprefix(f"{begun} ") if is_sequence and set(begun) & set("([{<") else answer
+
+
+def _bare_list(text: str) -> re.Match[str] | None:
+    """Words in a matching pair of brackets. "[0, 1)" is an interval."""
+    return _BARE_LIST.fullmatch(text) if text[:1] + text[-1:] in ("[]", "()", "{}") else None
+
+
+def _column(text: str, question: str) -> list[str]:
+    """The words that open a text, one to a line. A capital that the question lacks starts a remark instead."""
+    words: list[str] = []
+    for line in map(plain, text.split("\n")):
+        if len(line.split()) != 1 or not re.fullmatch(r"[\w'\"&.,()\[\]{}<>-]+", line) or not line.strip("-"):
+            break
+        if words and line != line.lower() and line.strip(".,").lower() not in question.lower():
+            break
+        words.append(line)
+        if line.endswith("."):
+            break
+    return words
 
 
 def _leading_items(lines: list[str]) -> list[str]:

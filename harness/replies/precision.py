@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
-from .numbers import bare_number, respelled
+from .numerals import bare_number, respelled
 
 _LEAST_DIGITS, _LEAST_DECIMALS = 3, 2
 _NOISE = Fraction(1, 10**7)  # relative; as much as 32-bit floats have

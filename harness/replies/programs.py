@@ -9,7 +9,13 @@ from .assembly import Statement, assemble, statements_of, without_examples
 from .blocks import Block, fenced_blocks, has_code_line, is_code, parse, without_prose
 from .thoughts import after_reasoning
 
-_READS_INPUT = re.compile(r"\binput\b|\bstdin\b|open\(0")
+_READS_INPUT = re.compile(r"\b(?:file)?input\b(?! ?=(?!.{0,40}input\b))|\bstdin\b|(?:open|read)\(0")
+_WRITES_OUTPUT = re.compile(r"\bprint\b|\bstdout\b|\bwrite\(")
+_SUPPLIES_INPUT = re.compile(
+    r"(?:String|Bytes)IO\((?!\)|.{0,80}read)|^sys\.stdin ?= ?open\(['\"](?!/dev)|\bpatch\(|\bsubprocess\."
+    r"|\binput ?= ?(?!.{0,80}(?:read|stdin|open\(0))(?:lambda|iter\()",
+    re.MULTILINE,
+)
 _PYTHON_LABELS = ("", "python", "python3", "py", "py3")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
@@ -109,7 +115,11 @@ def _script(blocks: list[Block]) -> str | None:
     sources = [source for source in sources if has_code_line(source) or is_code(source)]
     if not sources:
         return None
-    at = max(range(len(sources)), key=lambda at: (_READS_INPUT.search(sources[at]) is not None, at))
+    # A block that makes up its own input is a demonstration.
+    own = [source for source in sources if not _does(_SUPPLIES_INPUT, source)]
+    sources = own if any(_does(_READS_INPUT, source) for source in own) else sources
+    roles = [(reads := _does(_READS_INPUT, source), reads and _does(_WRITES_OUTPUT, source)) for source in sources]
+    at = max(range(len(sources)), key=lambda at: (roles[at], at))
     main = statements_of(sources[at])
     if not main:
         cleaned = without_prose(sources[at])
@@ -121,6 +131,10 @@ def _script(blocks: list[Block]) -> str | None:
         later = [block for source in sources[at + 1 :] if (block := statements_of(source))]
         main += next((block for block in later if any(statement.reads & defined for statement in block)), [])
     return assemble(main, [statements_of(source) for source in reversed(sources[:at])], [], "")
+
+
+def _does(action: re.Pattern[str], source: str) -> bool:
+    return action.search(re.sub(r"(?<!\S)#.*", "", source)) is not None
 
 
 def _snippet(problem: Problem, reply: str) -> str | None:

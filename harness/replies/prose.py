@@ -14,7 +14,7 @@ WINDOW = 4000
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|Jr|Mt|vs|Rs))(?<!\bMrs)(?<!\bapprox)[.!?][*_\"”]{0,3}(?=\s)|\n"
 )
-_LATEX_TEXT = re.compile(r"\\(?:text|textbf|textit|texttt|mathrm|mathbf|mbox|boxed)\s?\{([^{}]{0,1000})\}")
+_LATEX_TEXT = re.compile(r"\\(?:text(?:bf|it|tt|rm)?|math(?:bf|it|tt|rm)|mbox|boxed)\s?\{([^{}]{0,1000})\}")
 _MARKUP = re.compile(
     r"</?answer>|\*\*|`|(?<!\w)__?(?=[^\W_])|(?<=[^\W_])__?(?!\w)|\\[()\[\]]|\\(?:left|right|displaystyle)\b"
 )
@@ -36,7 +36,7 @@ def plain(text: str) -> str:
     for _ in range(2):
         text = _LATEX_TEXT.sub(r"\1", text)
     text = _ITALICS.sub(r"\1", _MARKUP.sub("", text))
-    text = re.sub(r"\\[ ;:]|\\q?quad", " ", text)
+    text = re.sub(r"(?<=[a-z}])~(?=[a-z\\])|\\[ ;:]|\\q?quad|(?<!\d)\\,", " ", text)
     return re.sub(r"\\([$%&{}_#])", r"\1", text).replace("−", "-").strip()
 
 

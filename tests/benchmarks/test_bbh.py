@@ -79,8 +79,9 @@ async def test_recorded_codex_outputs_get_their_published_scores(bench, recorded
         assert 100 * sum(verdict.correct_strict for verdict in own) / len(own) == pytest.approx(published["accuracy"])
         verdicts += own
     assert (len(verdicts), sum(verdict.correct_strict for verdict in verdicts)) == (4761, total)
-    # Codex keeps to the format, so whatever more the lenient reader found would be luck: a hedge or a loop.
-    assert all((verdict.status == "correct") == verdict.correct_strict for verdict in verdicts)
+    # Codex keeps to the format, but twice repeats the brackets that it completes. Any more would be a hedge or a loop.
+    differing = [verdict for verdict in verdicts if (verdict.status == "correct") != verdict.correct_strict]
+    assert [(verdict.status, verdict.answer) for verdict in differing] == [("correct", "}")] * 2 * (mode == "direct")
 
 
 def test_an_edited_prompt_is_labelled_and_names_another_run(catalog, data_dir, tmp_path):

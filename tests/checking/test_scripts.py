@@ -2,6 +2,7 @@ import pytest
 
 from harness import Case, Problem
 from harness.checking import run_cases
+from harness.checking.outputs import same_output
 
 STDIO = Problem("1", "t", "stdio", "")
 SUMS = (Case(stdin="1 2\n", expected="3\n"), Case(stdin="5 5\n", expected="10"))
@@ -74,3 +75,41 @@ async def test_a_snippet_passes_if_it_runs(sandbox, snippet, status):
     case = Case("x = 1\n[insert]\nprint(result)")
     (result,) = await run_cases(Problem("1", "t", "snippet", ""), snippet, [case], sandbox, seconds=0.3)
     assert (result.status, result.stdout) == (status, "2\n" if status == "passed" else "")
+
+
+@pytest.mark.parametrize(
+    ("output", "expected", "same"),
+    [
+        ("Yes\nno", "YES NO", True),
+        ("0.3333333", "0.333333333333", True),
+        ("2.000001 1e-7", "2 0.0", True),
+        ("2", "2.000000", True),
+        ("-0.0", "0.0", True),
+        ("0.33335", "0.33333", False),
+        ("1000000.1", "1000000.0", False),
+        ("1000000000000000000", "1000000000000000001", False),
+        ("1e18", "1000000000000000001", False),
+        ("11", "011", False),
+        ("nan", "0.5", False),
+        ("1.0 2.0", "1.0", False),
+    ],
+)
+def test_output_is_compared_in_any_case_and_floats_within_a_tolerance(output, expected, same):
+    assert same_output(output, expected) == same
+
+
+@pytest.mark.parametrize(
+    ("problem", "program", "case"),
+    [
+        (STDIO, "print(int(input()) + 1)", Case(stdin="9" * 5000, expected="1" + "0" * 5000)),
+        (
+            Problem("1", "t", "function", "", entry_point="f"),
+            "def f(n):\n    return int(str(10**n))",
+            Case("assert len(str(f(5000))) == 5001"),
+        ),
+    ],
+    ids=["stdio", "function"],
+)
+async def test_numbers_of_any_length_can_be_read_and_written(sandbox, problem, program, case):
+    (result,) = await run_cases(problem, program, [case], sandbox)
+    assert (result.status, result.error) == ("passed", "")

@@ -177,6 +177,18 @@ SCRIPT = "def main():\n    print(2 * int(input()))\n\nif __name__ == '__main__':
         SCRIPT,
         f"Read n, then double it.\n\n{SCRIPT}\nThis takes constant time.",
         f"```python\n{SCRIPT}```\nInput:\n```\n2\n```\nRun:\n```bash\npython a.py < input\n```",
+        *(
+            f"```python\n{SCRIPT}```\nTo try it:\n```python\n{demonstration}\n```"
+            for demonstration in (
+                "sys.stdin = io.StringIO('2')\nmain()",
+                "sys.stdin = open('input.txt')",
+                "with patch('builtins.input', return_value='2'):\n    print(main())",
+                "input = iter(['2']).__next__\nprint(main())",
+                "print(subprocess.run(['python', 'a.py'], input='2'))",
+                "# for this input\nprint(4)",
+                "input = sys.stdin.readline",
+            )
+        ),
         f"{SCRIPT}```\nTry:\n```python\nprint(4)\n```",
         "```python\n" + SCRIPT.replace("\n\n", "\n```\nThen:\n```python\n") + "```",
     ],

@@ -54,6 +54,11 @@ def close_descriptors_except(*kept: int) -> None:
     os.closerange(start, os.sysconf("SC_OPEN_MAX"))
 
 
+def allow_long_numbers() -> None:
+    """Python refuses to print or read over 4,300 digits, a limit that the benchmarks predate."""
+    sys.set_int_max_str_digits(0)
+
+
 def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"[:2000].removesuffix(": ")
 

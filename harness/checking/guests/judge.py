@@ -15,7 +15,17 @@ from importlib import import_module
 from typing import Any
 
 from . import solution
-from .batches import Batches, Host, Row, close_descriptors_except, describe, describe_exit, is_ready_soon, printable
+from .batches import (
+    Batches,
+    Host,
+    Row,
+    allow_long_numbers,
+    close_descriptors_except,
+    describe,
+    describe_exit,
+    is_ready_soon,
+    printable,
+)
 from .link import OPERATIONS, BrokenLinkError, Link
 
 PR_SET_DUMPABLE = 4
@@ -118,6 +128,7 @@ def load(host: Host, program: str) -> str | None:
         _LIBC.prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # so that the program cannot make this call raise
     warnings.simplefilter("ignore")
+    allow_long_numbers()
     _program = _Program(program)
     # The program can write here, and must not supply a module that a test imports.
     sys.path[:] = [entry for entry in sys.path if entry not in ("", ".", os.getcwd())]  # noqa: PTH109
@@ -221,8 +232,11 @@ _entry = cache(_lookup)
 
 
 def _show(value: Any) -> str:
+    sys.set_int_max_str_digits(sys.int_info.default_max_str_digits)  # or showing one could use up the test's time
     try:
         text = repr(value)
     except ValueError:
         return "<a number too long to show>"
+    finally:
+        allow_long_numbers()
     return text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"

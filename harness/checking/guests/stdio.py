@@ -13,7 +13,17 @@ import types
 import warnings
 from contextlib import suppress
 
-from .batches import Batches, Host, Row, close_descriptors_except, describe, describe_exit, is_ready_soon, printable
+from .batches import (
+    Batches,
+    Host,
+    Row,
+    allow_long_numbers,
+    close_descriptors_except,
+    describe,
+    describe_exit,
+    is_ready_soon,
+    printable,
+)
 
 _batches: Batches
 _code: types.CodeType
@@ -25,6 +35,7 @@ def load(host: Host, program: str) -> str | None:
     """Compile the program. Returns the error if it has one."""
     global _code, _stdin, _stdout
     warnings.simplefilter("ignore")
+    allow_long_numbers()
     try:
         tree = ast.parse(program, "solution.py")
         if _forgets_to_call_solve(tree):
