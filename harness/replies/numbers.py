@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 from itertools import pairwise
 
+from .circumstances import ASIDE, is_circumstance, without_asides
 from .numerals import Mention, bare_number, canonical, mentions, respelled
 from .prose import WINDOW, NoCommitmentError, bold_parts, sentences, without_reasons
 from .quantities import asked_units, is_conversion, unit_of
@@ -18,6 +19,9 @@ _AFTERWORD = re.compile(r"\n[#* (]{0,6}(?:Explanation|Reasoning|Note|Check|Verif
 _STEP_NUMBER = re.compile(r"(?:^ {0,8}|(?<=[^\W\d]\. )|(?<=\d\. ))(?:Step )?\d{1,2}[.):] (?=\**[A-Z])", re.MULTILINE)
 _FULL_HOUR = re.compile(r"(?<=\d):00(?![\d:])")
 _EQUALS = re.compile(r"=|≈|\\approx")
+_EQUALS_IN_WORDS = re.compile(r"(?<=\d) (?:is|equals|gives(?: us)?)(?= \$?-?\d)")
+_PRONOUN = re.compile(r"\b(?:the|these|this|that|each|no) $")
+_NOTES = re.compile(r"\W*(?:Note\b|(?:This|That) includes)")
 _OPERATOR = re.compile(
     r" ?(?:[-+*×x÷/^:]|plus|minus|times|(?:divided|multiplied) by|\*\*|\\times|\\cdot|\\div) ?[$({]?"
 )
@@ -26,17 +30,6 @@ _DENIED = re.compile(r"\b(?:not|never|than|isn't|instead of)(?: be)? \$?$")
 _SUMS_UP = re.compile(rf"{CONCLUDES.pattern}|\b(?:total|altogether|which is|rounds?|rounded)\b", re.IGNORECASE)
 _LEADS_ON = re.compile(
     rf"{CONCLUDES.pattern}|\b(?:or|which|mean(?:s|ing)|(?:leav|giv|mak)ing|round\w*|total(?:s|ing| of| is))\b",
-    re.IGNORECASE,
-)
-_ASIDE = re.compile(
-    r"(?<=[\w%.]) \((?!(?:or|maybe|perhaps|possibly)\b)[^()]*\)(?! ?[-+*/=])"
-    r"|(?:^|,? )\b(?:because|since|as (?:it|the|there|shown)|given that|assuming|rather than|but not|which is the)\b"
-    r"(?:[^,;]|,\d)*",
-    re.IGNORECASE,
-)
-_CIRCUMSTANCE = re.compile(
-    r"\b(?:for|in|over|from|with|after|before|across|during|at|on|per|among|within|if|when|out of|each|every|all"
-    r"|the|his|her|their|its|these|those|(?<!\bby )(?:sell|buy|us|runn|work)ing|remaining|original|initial|other) \$?$",
     re.IGNORECASE,
 )
 
@@ -48,7 +41,7 @@ def bare(text: str, question: str) -> str | None:
 def stated(text: str, question: str) -> str | None:
     sentence = next(iter(sentences(text)), "")
     claim = without_reasons(_read(sentence))
-    claim = _EQUALS.split(_ASIDE.sub("", claim))[-1]
+    claim = _EQUALS.split(ASIDE.sub("", claim))[-1]
     found = mentions(claim, question)
     found = [mention for mention in found if not mention.in_words or mention.start == 0] or found
     if not found:
@@ -112,32 +105,29 @@ def _without_check(ending: list[str], question: str) -> list[str]:
 def _is_remark(sentence: str, question: str) -> bool:
     """Whether its numbers are only circumstances, as in "That is her pay for 2 days", or confirm the question's."""
     text, given = _read(sentence), _given(question)
-    claim = _ASIDE.sub("", text)
+    claim = ASIDE.sub("", text)
     found = mentions(claim, question)
     if _EQUALS.search(text):
         return bool(AFFIRMS.search(text) and found and found[-1].value in given)
-    known = [mention for mention in mentions(text, question) if mention.in_words or mention.value in given]
-    return len(known) == len(mentions(text, question)) and all(_is_circumstance(claim, mention) for mention in found)
-
-
-def _is_circumstance(text: str, mention: Mention) -> bool:
-    return _CIRCUMSTANCE.search(text, max(0, mention.start - 20), mention.start) is not None
+    if CONCLUDES.search(text) and any(unit_of(claim, mention) in asked_units(question) for mention in found):
+        return False
+    is_known = all(mention.in_words or mention.value in given for mention in mentions(text, question))
+    return bool(_NOTES.match(text)) or (is_known and all(is_circumstance(claim, each, question) for each in found))
 
 
 def _of_sentence(sentence: str, question: str) -> str | None:
     stressed = [part for part in bold_parts(sentence) if re.search(r"\d", part)]
     text = _read(stressed[0] if len(stressed) == 1 else sentence)
-    claim = _without_asides(text, question)
+    claim = without_asides(text, question)
     if not re.search(r"\d", claim) or (_EQUALS.search(text) and _only_repeats(claim, question)):
         claim = text
-    *working, result = _EQUALS.split(claim)
+    *working, result = _EQUALS.split(_EQUALS_IN_WORDS.sub(" =", claim))
     if working and re.fullmatch(r" ?[a-zA-Z]\W*", result):  # "25 = x"
-        *working, result = working
-        working = []
+        working, result = [], working[-1]
+    given, asked = _given(question), asked_units(question)
     found = mentions(result, question)
-    found = [mention for mention in found if not mention.in_words] or [
-        mention for mention in found if not re.search(r"\b(?:the|these|this|that|each|no) $", result[: mention.start])
-    ]
+    found = [each for each in found if not (each.in_words and _PRONOUN.search(result[: each.start][-10:]))]
+    found = [each for each in found if not each.in_words or unit_of(result, each) in asked] or found
     if not found:
         return None
     # An equation's result is the answer, unless the sentence draws something more from it.
@@ -145,32 +135,20 @@ def _of_sentence(sentence: str, question: str) -> str | None:
     candidates = [
         each for each in found if not working or each is found[0] or (leads_on and each.start > leads_on.start())
     ]
-    given, asked = _given(question), asked_units(question)
+    last_inference = max((word.end() for word in CONCLUDES.finditer(result)), default=0)
 
     def likelihood(mention: Mention) -> tuple[bool, int, int]:
         asserted = not _DENIED.search(result, max(0, mention.start - 15), mention.start)
         is_new = mention.value not in given or (bool(working) and mention is found[0])
-        signs = (is_new, not _is_circumstance(result, mention), unit_of(result, mention) in asked)
-        return asserted, sum(signs), mention.start
+        signs = (is_new, not is_circumstance(result, mention, question), unit_of(result, mention) in asked)
+        return asserted, sum(signs) + (mention.start >= last_inference), mention.start
 
     return _settle(result, found, max(candidates, key=likelihood), question)
 
 
-def _without_asides(text: str, question: str) -> str:
-    """But "(540 meters)" stays where it alone has the unit that is asked for."""
-
-    def has_asked_unit(part: str) -> bool:
-        return any(unit_of(part, mention) in asked for mention in mentions(part))
-
-    asked = asked_units(question)
-    if has_asked_unit(claim := _ASIDE.sub("", text)):
-        return claim
-    return _ASIDE.sub(lambda aside: aside[0] * (len(aside[0].split()) <= 2 and has_asked_unit(aside[0])), text)
-
-
 def _only_repeats(text: str, question: str) -> bool:
     given = _given(question)
-    return all(_is_circumstance(text, mention) and mention.value in given for mention in mentions(text))
+    return all(is_circumstance(text, mention, question) and mention.value in given for mention in mentions(text))
 
 
 def _settle(text: str, found: list[Mention], chosen: Mention, question: str) -> str:

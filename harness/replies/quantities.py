@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from .numerals import Mention
 from .prose import WINDOW, sentences
@@ -40,6 +41,7 @@ def unit_of(text: str, mention: Mention) -> str:
     return _singular(word[1]) if word else ""
 
 
+@lru_cache(maxsize=64)
 def asked_units(question: str) -> set[str]:
     asking = next(reversed(sentences(question[-WINDOW:])), "")
     if named := {_singular(word) for words in _ASKS_FOR.findall(asking) for word in words if word}:
@@ -50,6 +52,8 @@ def asked_units(question: str) -> set[str]:
 def is_conversion(text: str, left: Mention, right: Mention) -> bool:
     """Whether the two are one amount: rounded, in other units, or as a percentage."""
     units = unit_of(text, left), unit_of(text, right)
+    if units.count(_SHARE) == 1 and not set(units) & {"", "or", "to", "and"}:  # "12 pupils, or 60%"
+        return True
     ratios = [Fraction(sizes[units[0]], sizes[units[1]]) for sizes in _MEASURES if sizes.keys() >= set(units)]
     ratios += [Fraction(100), Fraction(1, 100)] if "%" in text else []
     amounts = (left.value * ratio for ratio in (Fraction(1), *ratios))

@@ -17,6 +17,7 @@ _CUE = re.compile(
     r"|(?-i:^A:)"
     r"|\banswer(?: (?:to|for) (?:the|this|your)(?: question| problem| puzzle)?)?[*_]{0,2}"
     r"(?: (?:here|then|therefore))? (?:is|was|(?:would|should|must|will) be|seems to be)\b"
+    r"(?! (?:found|obtained|calculated|computed|derived) (?:by|from)\b)"
     r"|\bfinal result(?: is\b|[*_]{0,2}:)"
     r"|\banswer[*_\"']{0,3} ?[:=]"
     r"|^[#* ]{0,8}(?:final )?answer[* ]{0,4}$"

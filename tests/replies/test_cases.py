@@ -8,7 +8,7 @@ from tests.checking.recorded import read_rows
 from tests.cli.driving import write_rows
 
 
-@pytest.mark.parametrize("bench", ["bbh", "gsm8k", "humaneval", "codecontests"])
+@pytest.mark.parametrize("bench", ["bbh", "gsm8k", "humaneval", pytest.param("codecontests", marks=pytest.mark.slow)])
 def test_each_case_gets_its_verdict_from_score(bench, data_dir, tmp_path):
     path = data_dir.parents[1] / "cases/replies.jsonl"
     if not path.is_file():
