@@ -12,7 +12,7 @@ HUB_DATASET = "deepmind/code_contests"
 PROBLEMS = 165
 VISIBLE_TESTS = 3
 
-# The data has no checkers, so comparing tokens can fail a right program where the statement says one of these.
+# The data has no checkers, so our comparison can fail a right program where the statement says one of these.
 _FLAGS = {
     "interactive problem": re.compile(r"This is an interactive problem", re.IGNORECASE),
     "answer has a tolerance": re.compile(r"(?:absolute|relative) error", re.IGNORECASE),

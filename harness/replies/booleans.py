@@ -13,7 +13,7 @@ _VERDICT = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _OPENS_WITH_VERDICT = re.compile(r"(?:yes|no|true|false|valid|invalid)(?:[,.!;:]| [-–—])", re.IGNORECASE)
-_CONTRAST = re.compile(r"\b(?:but|yet|(?:al)?though|however|albeit|if|or)\b", re.IGNORECASE)
+_CONTRAST = re.compile(r"\b(?:but|yet|(?:al)?though|however|albeit|if|or)\b|\(", re.IGNORECASE)
 _LEANINGS = _TRUTH | dict.fromkeys(("likely", "probable", "possible"), True)
 _LEANINGS |= dict.fromkeys(("unlikely", "improbable", "impossible", "doubtful"), False)
 _DOUBT = re.compile(r"uncertain|unclear|unsure|debatable|questionable|depends|not (?:sure|certain)")
@@ -65,7 +65,8 @@ def _refuse_wavering(sentence: str) -> None:
     verdicts = [_TRUTH[found["word"]] != bool(found["denied"]) for found in _VERDICT.finditer(first)]
     leanings: set[bool | None] = set(verdicts[-1:])
     for part in [first, *others] if others else []:
-        words = " ".join(re.findall(r"\w+", _FILLERS.sub("", without_reasons(part.lstrip(" ,")))))
+        claim = re.split(r" (?:to|in|given)\b", without_reasons(part.lstrip(" ,")))[0]
+        words = " ".join(re.findall(r"\w+", _FILLERS.sub("", claim)))
         if _DOUBT.fullmatch(words):
             leanings.add(None)
         elif words == "not":

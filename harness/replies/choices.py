@@ -16,22 +16,25 @@ _LETTER = re.compile(
     r"|(?<![\w'.-])(?<!N/)(?<!\w\()(?![AI] (?!(?:is|or|and|because|since|seems)\b)\w)(?P<lone>[A-Z])(?![\w'-]|\.\w)"
     r"(?! ?[=+^<>] ?[\w\\(-])"  # a variable
 )
-_ALTERNATIVE = re.compile(r"\b(?:or|and|maybe|perhaps|possibly)\W*(?:option )?$|^\W*[,/&]\W*$|^ ?$", re.IGNORECASE)
+_ALTERNATIVE = re.compile(
+    r"\b(?:and|maybe|perhaps|possibly)\W*(?:option )?$|\bor\b.{0,25}$|^\W*[,/&]\W*$|^ ?$", re.IGNORECASE
+)
 _DENIAL = re.compile(r"\b(?:not|neither|nor|cannot|incorrect|wrong|eliminate|ruled? out)\b|n't\b", re.IGNORECASE)
 _REJECTS_NEXT = re.compile(
     rf"{_DENIAL.pattern}|\b(?:(?:exclud|eliminat|reject|discard)(?:e?s|e|ing)?|rul(?:es|ing) out)\b"
-    r"|\b(?:instead of|rather than|unlike)\b|^\W*(?:since|because|as|while|(?:al)?though)\b",
+    r"|\b(?:instead of|rather than|unlike|except|anything but)\b|^\W*(?:since|because|as|while|(?:al)?though)\b",
     re.IGNORECASE,
 )
 _REJECTS_PREVIOUS = re.compile(
-    r" *(?:(?:is|are|was|were|do|does|can|could|would|will|must|seems|looks)(?: be)?(?: \w+ly)?"
-    r"(?: ?not|n?'t| too| wrong| incorrect| impossible| (?:ruled )?out| excluded| eliminated| tempting)|fails?|won't)\b"
+    r" *(?:(?:is|are|was|were|do|does|can|could|would|will|must|seems|looks|(?:has|gives) the)(?: be)?(?: \w+ly)?"
+    r"(?: ?not|n?'t| too| wrong| incorrect| impossible| out| tempting)|fails?|won't"
+    r"|(?:\w+ )?(?:ruled out|excluded|eliminated))\b"
 )
 _FOLLOWS = re.compile(r" ?(?:so|therefore|thus|hence|(?:which )?leav(?:es|ing))\b")
 # A comma between options, as in "(A), (B) or (C)", ends no clause.
 _CLAUSE_END = re.compile(
-    r"[;:]|, (?!\(?[A-Z]\)?(?:[,.]|$| or| and| nor)|(?:or|and|nor|maybe|perhaps|possibly)\b)| ?[–—] ?| - "
-    r"|\b(?=(?:so|but|therefore|thus|hence|leav(?:es|ing))\b)"
+    r"[;:]|(?:(?<![A-Z)]), |, (?!\(?[A-Z]\)?(?:[,.]|$| or| and| nor)))(?!(?:or|and|nor|maybe|perhaps|possibly)\b)"
+    r"| ?[–—] ?| - |(?<!anything )\b(?=(?:so|but|once|therefore|thus|hence|leav(?:es|ing))\b)"
 )
 _APPROVAL = re.compile(
     r"\b(?:is|be)(?: the)? (?:correct|answer|(?:right|best)(?: (?:one|option|choice|answer|fit)|\W*$))\b"
@@ -98,6 +101,8 @@ def stated(text: str, question: str) -> str | None:
                 if other != letter and _ALTERNATIVE.search(claim[first.end() : mention.start()]):
                     raise NoCommitmentError
             return f"({letter})"
+        if answer := _by_text(claim, options):
+            return answer
     return None
 
 
@@ -149,7 +154,9 @@ def _letters(text: str, options: dict[str, str]) -> list[tuple[str, re.Match[str
 def _without_rejected(sentence: str, options: dict[str, str]) -> str:
     """Without its reasons, and the clauses that name an option only to rule it out."""
     kept: list[str] = []
-    for clause in _CLAUSE_END.split(_without_options(sentence, options)):
+    for letter, option in options.items():  # its own words are no judgement of it
+        sentence = sentence.replace(f"{letter}) {option}", f"{letter})")
+    for clause in _CLAUSE_END.split(sentence):
         claim = without_reasons(clause)
         found = _letters(claim, options)
         before, after = (claim[: found[0][1].start()], claim[found[-1][1].end() :]) if found else ("", "")

@@ -1,7 +1,9 @@
 """Which of a reply's numbers is its answer."""
 
 import re
+from collections import defaultdict
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 
 from .circumstances import ASIDE, is_circumstance, without_asides
@@ -78,8 +80,13 @@ def _read(text: str) -> str:
     return _FULL_HOUR.sub("", respelled(text))
 
 
-def _given(question: str) -> set[Fraction]:
-    return {mention.value for mention in mentions(_read(question[-WINDOW:]))}
+@lru_cache(maxsize=64)
+def _given(question: str) -> dict[Fraction, set[str]]:
+    """The question's numbers, each with the units that it has there."""
+    text, given = _read(question[-WINDOW:]), defaultdict(set)
+    for mention in mentions(text):
+        given[mention.value].add(unit_of(text, mention))
+    return dict(given)
 
 
 def _arrives(before: str, afterword: str) -> bool:
@@ -108,7 +115,8 @@ def _is_remark(sentence: str, question: str) -> bool:
     claim = ASIDE.sub("", text)
     found = mentions(claim, question)
     if _EQUALS.search(text):
-        return bool(AFFIRMS.search(text) and found and found[-1].value in given)
+        checks = AFFIRMS.search(text) or re.search(r"\b(?:[Cc]heck|Proof|Indeed)\b", text)
+        return bool(checks) and any(last.value in given for last in mentions(text, question)[-1:])
     if CONCLUDES.search(text) and any(unit_of(claim, mention) in asked_units(question) for mention in found):
         return False
     is_known = all(mention.in_words or mention.value in given for mention in mentions(text, question))
@@ -139,9 +147,12 @@ def _of_sentence(sentence: str, question: str) -> str | None:
 
     def likelihood(mention: Mention) -> tuple[bool, int, int]:
         asserted = not _DENIED.search(result, max(0, mention.start - 15), mention.start)
-        is_new = mention.value not in given or (bool(working) and mention is found[0])
-        signs = (is_new, not is_circumstance(result, mention, question), unit_of(result, mention) in asked)
-        return asserted, sum(signs) + (mention.start >= last_inference), mention.start
+        unit = unit_of(result, mention)
+        is_given = mention.value in given and (unit not in asked or unit in given[mention.value])
+        is_new = not is_given or (bool(working) and mention is found[0])
+        is_claimed = not is_circumstance(result, mention, question)
+        is_asked_for = unit in asked and (is_new or is_claimed)
+        return asserted, is_new + is_claimed + 2 * is_asked_for + (mention.start >= last_inference), mention.start
 
     return _settle(result, found, max(candidates, key=likelihood), question)
 

@@ -11,11 +11,12 @@ _ITEM = re.compile(r" {0,8}(?:\d{1,3}[.)]|[-*•]) +(\S.*)")
 _QUOTED = r"""(?:'[^'\n]*'|"[^"\n]*"|-?[\d.]+)"""
 _PYTHON_LIST = re.compile(rf"[\[(]\s*({_QUOTED}(?:,\s*{_QUOTED})*),?\s*[\])]")
 _BARE_LIST = re.compile(r"[\[({]\s*+([\w'&.-]++(?:,?\s++[\w'&.-]++|,[\w'&.-]++)++)\s*[\])}]")
+_LONE_WORD = re.compile(r"(?!-)[\w'\"&.,()\[\]{}<>-]+")
 _LEAD_IN = re.compile(r"((?:The|Here|So|Therefore|Thus|Sorted|In|It)\b[^:]{0,200}?)(?::|\b(?:is|are|was)\b:?) +(\S.*)")
 _ECHO = re.compile(r"([A-Z\d].{0,200}?) (?:is|are|was) (the .{1,200})\.")
 _FRAMING = re.compile(
     "the|here|so|therefore|thus|it|in|of|is|are|a|final|correct(?:ly)?|result|answer|list|words|order|sorted"
-    "|alphabetical(?:ly)?|sequence|closing|brackets|parentheses|remaining|needed"
+    "|alphabetical(?:ly)?|sequence|closing|brackets|parentheses|remaining|needed|completed?|full|whole"
 )
 _REMARK = re.compile(r"(?:correct|right|helpful|clear|as follows|not .*)\.?")
 
@@ -56,7 +57,7 @@ def concluded(reply: str, question: str) -> str | None:
     if fenced := re.findall(r"```\w*\n([^`]+)```", reply):
         return canonical(fenced[-1]) or None
     lines = [line for line in reply.split("\n") if line.strip()]
-    if len(items := _leading_items(lines[::-1])) > 1:
+    if len(items := _leading_items(lines[::-1])) > 1 or (items and len(lines) == 1):
         return canonical(" ".join(reversed(items)))
     if len(lines) > 1 and all(len(line.split()) == 1 for line in lines[1:]):
         return canonical(" ".join(lines[lines[0].rstrip("* ").endswith(":") :])) or None
@@ -68,7 +69,7 @@ def concluded(reply: str, question: str) -> str | None:
 def same(answer: str, reference: str, question: str) -> bool:
     given, expected = (completion(canonical(text), question) for text in (answer, reference))
     number = bare_number(expected)
-    as_list = re.sub(r" and (?=\S+$)", " ", given)
+    as_list = re.sub(r" (?:and then|and|then) (?=\S+$)", " ", given)
     return (
         given == f"the {expected}"
         or expected in (given, as_list)
@@ -90,12 +91,15 @@ def _bare_list(text: str) -> re.Match[str] | None:
 
 
 def _column(text: str, question: str) -> list[str]:
-    """The words that open a text, one to a line. A capital that the question lacks starts a remark instead."""
+    """The words that open a text, one to a line. One that the question lacks is a remark if capitalised or apart."""
     words: list[str] = []
+    apart = False
     for line in map(plain, text.split("\n")):
-        if len(line.split()) != 1 or not re.fullmatch(r"[\w'\"&.,()\[\]{}<>-]+", line) or not line.strip("-"):
-            break
-        if words and line != line.lower() and line.strip(".,").lower() not in question.lower():
+        if not line:
+            apart = True
+            continue
+        is_asked = line.strip(".,").lower() in question[-WINDOW:].lower()
+        if not _LONE_WORD.fullmatch(line) or (words and not is_asked and (apart or line != line.lower())):
             break
         words.append(line)
         if line.endswith("."):

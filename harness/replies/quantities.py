@@ -7,7 +7,7 @@ from functools import lru_cache
 from .numerals import Mention
 from .prose import WINDOW, sentences
 
-_MONEY, _SHARE = "dollar", "percent"
+_MONEY, _SHARE, _CLOCK = "dollar", "percent", "o'clock"
 _SYNONYMS = {"%": _SHARE, "percentage": _SHARE, "min": "minute", "hr": "hour", "sec": "second", "feet": "foot"}
 _SYNONYMS |= {"ft": "foot", "inche": "inch", "metre": "meter", "m": "meter", "km": "kilometer", "cm": "centimeter"}
 _SYNONYMS |= {"kg": "kilogram", "g": "gram", "lb": "pound", "oz": "ounce", "litre": "liter", "ml": "milliliter"}
@@ -29,14 +29,20 @@ _ASKS_FOR = re.compile(
     r"|\bin ([a-z]+)\W*$",
     re.IGNORECASE,
 )
-_ASKS_FOR_MONEY = re.compile(r"\b(?:how much|cost|price|profit|salary|money)\b", re.IGNORECASE)
-_ASKS_FOR_AGE = re.compile(r"\bhow old\b", re.IGNORECASE)
+_IMPLIED_UNITS = {
+    _MONEY: re.compile(r"\b(?:how much|cost|price|profit|salary|money)\b", re.IGNORECASE),
+    _CLOCK: re.compile(r"\b(?:what|latest|earliest) time\b", re.IGNORECASE),
+    "year": re.compile(r"\bhow old\b", re.IGNORECASE),
+}
+_AM_OR_PM = re.compile(r" ?[ap]\.?m\b", re.IGNORECASE)
 
 
 def unit_of(text: str, mention: Mention) -> str:
     """Its currency, or else the word after it, in the singular."""
     if set(text[max(0, mention.start - 1) : mention.end]) & set("$€£¥₹"):
         return _MONEY
+    if _AM_OR_PM.match(text, mention.end):
+        return _CLOCK
     word = _UNIT.match(text, mention.end)
     return _singular(word[1]) if word else ""
 
@@ -46,7 +52,7 @@ def asked_units(question: str) -> set[str]:
     asking = next(reversed(sentences(question[-WINDOW:])), "")
     if named := {_singular(word) for words in _ASKS_FOR.findall(asking) for word in words if word}:
         return named
-    return {unit for unit, sign in ((_MONEY, _ASKS_FOR_MONEY), ("year", _ASKS_FOR_AGE)) if sign.search(asking)}
+    return {unit for unit, sign in _IMPLIED_UNITS.items() if sign.search(asking)}
 
 
 def is_conversion(text: str, left: Mention, right: Mention) -> bool:

@@ -9,11 +9,13 @@ _DOUBTS = re.compile(
     r"\b(?:Wait|Actually|Oops|Whoops|Correction|Hold on|Hmm+|Sorry|Scratch that|On (?:second thought|reflection))\b"
     r"|\b(?:(?:[Bb]ut|[Nn]o|[Oo]h),? wait|wait, no|sorry,|I mean,?\s|I (?:made an?|mis\w+|forgot|was wrong)\b)"
     r"|(?<=[.!] )No[,:]|\b(?:[Tt]hat|[Tt]his)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct))"
-    r"|\bLet me (?:re(?:do|c(?:alculate|ompute|onsider))|correct|fix)"
+    r"|\bLet me (?:re(?:do|c(?:alculate|ompute|onsider))|correct|fix)|(?<=[.—-] )(?:actually|wait)\b"
+    r"|\b(?:But|However,|Oh,) (?:that|this|I|we) (?:ignor|forg[eo]t|miss|overlook|neglect)"
 )
 _ADMITS = re.compile(
     r"(?<!\bno )(?<!\bnot )(?<!n't )\b(?:forg[eo]ts?|mistake|error|wrong|incorrect|mis(?:read|sed|count|calc)\w*"
-    r"|overlooked|oops|correction|scratch that|(?:not|n't) (?:right|correct)|wait,? no|no,? wait)\b",
+    r"|overlook\w*|ignor\w*|oops|correction|scratch that"
+    r"|(?:not|n't) (?:right|correct)|wait,? no|no,? wait)\b",
     re.IGNORECASE,
 )
 CHECKS = re.compile(
@@ -43,6 +45,6 @@ def revision_in(afterwards: str) -> Revision | None:
     text = afterwards[doubt.start() :]
     last = plain(next(reversed(sentences(text[-400:])), ""))
     admits_error = _ADMITS.search(re.sub(r"[^.!?\n]*\?", "", text[:400])) is not None
-    affirms = AFFIRMS.search(last) or re.match(r"Yes\b.", last)
-    only_checks = affirms or (CHECKS.search(text) and not CONCLUDES.search(last))
+    changes_nothing = AFFIRMS.search(last) or re.search(r"^Yes\b.|\b(?:if|already)\b", last)
+    only_checks = changes_nothing or (CHECKS.search(text) and not CONCLUDES.search(last))
     return Revision(text, admits_error) if admits_error or not only_checks else None

@@ -36,13 +36,14 @@ _SECOND_THOUGHTS = re.compile(
     r"\b(?:wait|hmm+|actually|however|but|alternatively|let me|let's (?:check|verify|double|re))", re.IGNORECASE
 )
 _LISTS_ANOTHER = re.compile(
-    r"[^\w=]*+(?:\d[.)]\W*+)?|\W*+(?:[a-z]++)?(?:,|,? and)\W*+|\W*and\W*+"
-    r"|.*\b(?:or|alternatively|maybe|perhaps|possibly|(?:could|might|may) (?:also |even )?be)\b[^.=]*",
+    r"[^\w=]*+(?:\d[.)]\W*+)?|\W*+(?:[a-z]++)?(?:,|,? and)\W*+|\W*and\W*+|\W*+(?:option|candidate) \w\W*+"
+    r"|.*\b(?:or|if|otherwise|alternatively|maybe|perhaps|possibly|(?:could|might|may) (?:also |even )?be)\b[^.=]*",
     re.IGNORECASE | re.DOTALL,
 )
 _MOST_BETWEEN_ALTERNATIVES = 50
 _FORMULA = re.compile(r"[=+]|\\[a-zA-Z]{2,9} [A-Z]\b")
 _JSON_OPENS = re.compile(r'\{\s{0,20}"')
+_UNESCAPED_LATEX = re.compile(r'(?<!\\)\\(?=boxed|frac|times|text|right|[^\\"/bfnrtu])')
 _OPENING_LABEL = re.compile(r"\A\s{0,20}(?:A|\*{0,2}Answer\*{0,2}):(?:\*\*(?=\s))?")
 _NEW_QUESTION = re.compile(
     r"^[#* ]{0,8}(?P<label>Q|Question|Problem|Exercise|User|Human)(?P<number> ?\d{1,3})?\*{0,2}:\**(?P<text>.{0,80})",
@@ -63,8 +64,9 @@ def unpacked(reply: str) -> str:
     """With a JSON object of reasoning and answer turned into prose that ends on that answer."""
     if (opening := _JSON_OPENS.search(reply)) is None:
         return reply
+    rest = _UNESCAPED_LATEX.sub(r"\\\\", reply[opening.start() :])
     try:
-        fields, end = json.JSONDecoder(strict=False, parse_float=str, parse_int=str).raw_decode(reply, opening.start())
+        fields, end = json.JSONDecoder(strict=False, parse_float=str, parse_int=str).raw_decode(rest)
         texts = {key.lower(): _as_text(value) for key, value in fields.items()}
     except (ValueError, RecursionError):
         return reply
@@ -72,7 +74,7 @@ def unpacked(reply: str) -> str:
     if not answers and "reasoning" not in texts:
         return reply
     stated = [f"<answer>{answer}</answer>" for answer in answers]
-    prose = "\n".join([reply[: opening.start()], *texts.values(), *stated, reply[end:]])
+    prose = "\n".join([reply[: opening.start()], *texts.values(), *stated, rest[end:]])
     return prose.encode(errors="replace").decode()  # an escape can spell half a character
 
 

@@ -45,7 +45,8 @@ def split_reasoning(text: str, starts_thinking: bool = False) -> tuple[str, str]
     """Reasoning and answer, which is empty where the reasoning never ends. Both stop where the turn does."""
     thoughts: list[str] = []
     said: list[str] = []
-    start, end, thinking, lone_closer = 0, len(text), starts_thinking, False
+    start, end = 0, len(text)
+    thinking, has_thought, lone_closer = starts_thinking, starts_thinking, False
 
     def take(stretch: str) -> None:
         nonlocal lone_closer
@@ -64,7 +65,8 @@ def split_reasoning(text: str, starts_thinking: bool = False) -> tuple[str, str]
             end = mark.start()
             break
         take(text[start : mark.start()])
-        lone_closer |= bool(mark["closes"]) and not thinking
+        lone_closer |= bool(mark["closes"]) and not has_thought
+        has_thought |= bool(mark["opens"])
         start, thinking = mark.end(), bool(mark["opens"]) or (thinking and not mark["closes"])
     take(text[start:end])
     answer = "\n".join(filter(str.strip, said)).lstrip("\n") if start else "".join(said)

@@ -5,6 +5,7 @@ import pytest
 
 from harness import Solution
 from harness.benchmarks.gsm8k import Gsm8k
+from tests.checking.recorded import loaded, passing_ids, read_rows
 
 
 @pytest.fixture
@@ -55,7 +56,7 @@ async def test_worked_solutions_are_read_without_their_answer_line(data_dir):
     for index in range(5000, 7000):
         working = re.sub("<<.*?>>", "", rows[index]["answer"].rpartition("####")[0])
         correct += (await bench.grade(bench.problem(str(index)), Solution(working), None)).status == "correct"
-    assert correct >= 1960
+    assert correct >= 1985
 
 
 async def test_recorded_program_results_score_as_measured(data_dir, recorded_dir):
@@ -68,3 +69,15 @@ async def test_recorded_program_results_score_as_measured(data_dir, recorded_dir
         if "question" in row
     ]
     assert (len(verdicts), sum(verdict.status == "correct" for verdict in verdicts)) == (1318, 942)
+
+
+async def test_json_replies_get_their_labels_and_their_reasoning_earns_no_false_credit(data_dir, recorded_dir):
+    bench, _ = loaded(Gsm8k(data_dir))
+    rows = read_rows(recorded_dir / "gsm8k_zeroeval/llama31_8b.jsonl.gz")
+    right = {str(row["id"]) for row in rows if row["label"]}
+    assert await passing_ids(bench, {row["id"]: row["output"] for row in rows}, None) == right
+    fields = {row["id"]: re.search(r'"reasoning":\s*"(.*)"\s*,?\s*"answer"', row["output"], re.DOTALL) for row in rows}
+    reasoning = {key: field[1].replace("\\n", "\n") for key, field in fields.items() if field}
+    reached = await passing_ids(bench, reasoning, None)
+    assert reached <= right
+    assert len(reached) >= 1005
