@@ -1,4 +1,4 @@
-# Docker if an engine answers, else namespace
+# Docker if an engine answers, else namespace, else apptainer
 _target_: harness.sandboxes.AutoLauncher
 concurrency: null  # programs running at once; null is one for each core
 sessions: 64  # sessions open at once, those waiting for the model included

@@ -29,11 +29,11 @@ def examine(config: Config, arguments: list[str]) -> None:
 
 
 def _probes(config: Config, arguments: list[str]) -> Iterator[tuple[str, Callable[[], str]]]:
-    for each in compose_jobs("config", ["-m", "sandbox=docker,namespace"]):
+    for each in compose_jobs("config", ["-m", "sandbox=docker,namespace,apptainer"]):
         launcher = build(each["sandbox"], "sandbox")
         yield f"sandbox {type(launcher).__name__.removesuffix('Launcher').lower()}", partial(_sandbox, launcher)
     yield "local engine", _device
-    yield "vllm", partial(_installed, "vllm", 'on a CUDA machine, run: pip install ".[vllm]"')
+    yield "vllm", partial(_installed, "vllm", 'on a CUDA machine, run without constraints.txt: pip install ".[vllm]"')
     yield "server", _server
     local = [argument for argument in arguments if argument.startswith("data_dir=")]
     for each in compose_jobs("config", ["-m", f"bench={BENCHMARKS}", *local]):

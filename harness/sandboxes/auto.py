@@ -1,12 +1,14 @@
-"""Docker if an engine answers, else namespaces. Never `unconfined`."""
+"""Docker if an engine answers, else namespaces, else Apptainer. Never `unconfined`."""
 
 import asyncio
+import shutil
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from ..contracts.sandbox import Environment, Launcher, RunningSandbox
 from ..errors import UsageError
+from .apptainer import ApptainerLauncher
 from .docker import DockerLauncher, DockerOptions
 from .namespace import NamespaceLauncher
 
@@ -23,9 +25,12 @@ class AutoLauncher(DockerOptions):
             yield sandbox
 
     def _choose(self) -> Launcher:
-        docker = DockerLauncher(self.concurrency, self.sessions, self.base_image)
-        try:
-            docker.check()
-        except UsageError:
-            return NamespaceLauncher(self.concurrency, self.sessions)
-        return docker
+        docker: Launcher = DockerLauncher(self.concurrency, self.sessions, self.base_image)
+        namespace = NamespaceLauncher(self.concurrency, self.sessions)
+        apptainer = [ApptainerLauncher(self.concurrency, self.sessions)] if shutil.which("apptainer") else []
+        *preferred, last = docker, namespace, *apptainer
+        for launcher in preferred:
+            with suppress(UsageError):
+                launcher.check()
+                return launcher
+        return last  # which says what is wrong, if it fails too

@@ -6,7 +6,6 @@ import os
 import platform
 import re
 import subprocess
-import sys
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -15,14 +14,13 @@ from pathlib import Path
 
 from ..contracts.sandbox import Environment, RunningSandbox
 from ..errors import InfrastructureError, UsageError
-from .inside import SOURCE, describe, variables, worker_arguments
-from .packages import find_packages
+from .host_python import INNER_PYTHON, hidden, inner_variables, require_linux, shown
+from .inside import SOURCE, describe, worker_arguments
+from .packages import Packages, find_packages
 from .pool import Bounds, Pool
 from .process import PYTHON, ProcessConnection
 from .staging import staged
 
-SYSTEM = ("/usr/lib", "/usr/lib64", "/usr/bin", "/usr/share/zoneinfo", "/lib", "/lib64", "/bin", "/etc/ld.so.cache")
-INNER_PYTHON = "/python/bin/python3"
 OLDEST_KERNEL = (5, 14)  # the first to count processes by user namespace
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
@@ -32,7 +30,7 @@ class NamespaceLauncher(Bounds):
     def check(self) -> str:
         _check_platform()
         with tempfile.TemporaryDirectory() as root:
-            arguments = _enter(Path(root).resolve(), {"/sandbox": SOURCE}, {}, ["-S", "-c", ""])
+            arguments = _enter(Path(root).resolve(), shown(SOURCE, Packages({}, ())), Environment(), ["-S", "-c", ""])
             tried = subprocess.run([PYTHON, *arguments], cwd=SOURCE, capture_output=True, text=True)
         if tried.returncode:
             raise UsageError(_explain_refusal(tried.stderr))
@@ -44,14 +42,12 @@ class NamespaceLauncher(Bounds):
         if environment.name != "base":
             await asyncio.to_thread(self.check)  # before a long download
         packages = await asyncio.to_thread(find_packages, environment)
-        places = {f"/packages/{place}": path for place, path in packages.paths.items()}
-        given = variables(environment, staged="/sandbox", packages="/packages", scratch="/tmp")
         async with staged(environment) as folder, AsyncExitStack() as stack:
             (root := folder.with_name("root")).mkdir()
 
             async def connect(preload: tuple[str, ...]) -> ProcessConnection:
-                arguments = _enter(root, {"/sandbox": folder, **places}, given, worker_arguments("namespaces", preload))
-                return await ProcessConnection().start(arguments, folder, dict(os.environ))
+                arguments = _enter(root, shown(folder, packages), environment, worker_arguments("namespaces", preload))
+                return await ProcessConnection().start([PYTHON, *arguments], folder, dict(os.environ))
 
             pool = Pool("namespace", describe(environment, packages.versions), connect, self)
             try:
@@ -63,29 +59,21 @@ class NamespaceLauncher(Bounds):
 
 
 def _check_platform() -> None:
-    if platform.system() != "Linux" or platform.machine() not in ("x86_64", "aarch64"):
-        raise UsageError(
-            "The namespace sandbox needs Linux on x86-64 or ARM64; "
-            "start Docker (on macOS, Docker Desktop or Colima) and use sandbox=docker."
-        )
+    require_linux("namespace")
     if tuple(map(int, re.findall(r"\d+", platform.release())[:2])) < OLDEST_KERNEL:
-        raise UsageError(f"The namespace sandbox needs Linux 5.14, not {platform.release()}; use sandbox=docker.")
+        raise UsageError(
+            f"The namespace sandbox needs Linux 5.14, not {platform.release()}; "
+            "use sandbox=docker, or on a cluster `module load apptainer` and sandbox=apptainer."
+        )
 
 
-def _enter(root: Path, shown: dict[str, Path], given: dict[str, str], arguments: list[str]) -> list[str]:
+def _enter(root: Path, places: dict[str, Path], environment: Environment, arguments: list[str]) -> list[str]:
     """Python's arguments for running Python, with these arguments, in the namespaces."""
-    libraries = {f"/python/{name}": Path(sys.base_prefix, name) for name in ("lib", sys.platlibdir)}
-    system = {path: Path(path) for path in SYSTEM if Path(path).exists()} | libraries
     plan = {
         "root": str(root),
-        "show": [(str(path), place) for place, path in (system | {INNER_PYTHON: Path(PYTHON)} | shown).items()],
-        "hide": [
-            f"{place}/{packages.relative_to(path)}"
-            for place, path in system.items()
-            for packages in path.glob("python*/*-packages")
-            if packages.resolve().is_relative_to(path.resolve())
-        ],
-        "variables": {"LD_LIBRARY_PATH": ":".join(libraries), **given},
+        "show": [(str(path), place) for place, path in places.items()],
+        "hide": hidden(),
+        "variables": inner_variables(environment, "/tmp"),
     }
     return ["-BES", "-m", "worker.namespaces", json.dumps(plan), INNER_PYTHON, *arguments]
 
@@ -100,5 +88,5 @@ def _explain_refusal(errors: str) -> str:
     return (
         f"This system refused to create namespaces ({cause}); "
         "allow them (`sudo sysctl user.max_user_namespaces=15000`), "
-        "start Docker and use sandbox=docker, or, inside a disposable container, use sandbox=unconfined."
+        "use sandbox=docker or sandbox=apptainer, or, inside a disposable container, use sandbox=unconfined."
     )

@@ -15,7 +15,7 @@ from .inside import frames
 from .session import WorkerSession
 from .worker import Connect, Worker
 
-MAX_WORKERS = 8  # past this, idle ones are stopped, the least recently used first
+MAX_WORKERS = 8  # past this and what the open sessions need, idle ones are stopped, the least recently used first
 
 _within_session: ContextVar[bool] = ContextVar("within_session", default=False)
 
@@ -29,13 +29,18 @@ class Bounds:
 
 
 class Pool:
-    def __init__(self, name: str, digest: str, connect: Connect, bounds: Bounds) -> None:
+    def __init__(
+        self, name: str, digest: str, connect: Connect, bounds: Bounds, worker_sessions: int = frames.MAX_SESSIONS
+    ) -> None:
         self.name = name
         self.digest = digest
         self._connect = connect
         concurrency = bounds.concurrency or usable_cores()
         self._cpus = asyncio.Semaphore(concurrency)
-        self._places = asyncio.Semaphore(max(bounds.sessions, concurrency))
+        places = max(bounds.sessions, concurrency)
+        self._places = asyncio.Semaphore(places)
+        self._worker_sessions = worker_sessions
+        self._max_workers = MAX_WORKERS + (places - 1) // worker_sessions
         self._workers: list[Worker] = []  # the most recently used last
         self._closed = False
 
@@ -62,26 +67,36 @@ class Pool:
         callbacks: Mapping[str, Callback] | None = None,
         preload: tuple[str, ...] = (),
     ) -> AsyncIterator[Session]:
+        worker: Worker | None = None
+
+        async def take_worker() -> Worker:
+            nonlocal worker
+            if worker is None:
+                worker = self._find_worker(preload)
+                worker.users += 1
+                await worker.ready()
+            return worker
+
         nested = _within_session.get()
         async with nullcontext() if nested else self._places:
-            worker = self._find_worker(preload)
-            session = WorkerSession(worker, self._cpus, guest, limits, callbacks or {})
-            worker.users += 1
+            session = WorkerSession(take_worker, self._cpus, guest, limits, callbacks or {})
             _within_session.set(True)
             try:
-                await worker.ready()
+                if self._worker_sessions > 1:  # a worker of its own would be wasted on a session that is queueing
+                    await take_worker()
                 yield session
             finally:
                 _within_session.set(nested)
                 session.close()
-                worker.users -= 1
-                self._stop_surplus()
+                if worker:
+                    worker.users -= 1
+                    self._stop_surplus()
 
     def _find_worker(self, preload: tuple[str, ...]) -> Worker:
         if self._closed:
             raise InfrastructureError("The sandbox was closed.")
         for worker in self._workers:
-            if not worker.failure and set(worker.preload) == set(preload) and worker.users < frames.MAX_SESSIONS:
+            if not worker.failure and set(worker.preload) == set(preload) and worker.users < self._worker_sessions:
                 self._workers.remove(worker)
                 break
         else:
@@ -91,7 +106,7 @@ class Pool:
 
     def _stop_surplus(self) -> None:
         live = [worker for worker in self._workers if not worker.failure]
-        for worker in [worker for worker in live if not worker.users][: max(0, len(live) - MAX_WORKERS)]:
+        for worker in [worker for worker in live if not worker.users][: max(0, len(live) - self._max_workers)]:
             worker.stop()
 
 

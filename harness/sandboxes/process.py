@@ -17,13 +17,13 @@ EXIT_SECONDS = 5
 class ProcessConnection:
     """The worker ends when its input does, so it cannot outlive the harness, however that ends."""
 
-    async def start(self, arguments: list[str], folder: Path, variables: dict[str, str]) -> "ProcessConnection":
+    async def start(self, command: list[str], folder: Path, variables: dict[str, str]) -> "ProcessConnection":
         ours, theirs = socket.socketpair()
         self._reader, self._writer = await asyncio.open_connection(sock=ours, limit=1 << 20)
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
             self._process = subprocess.Popen(
-                [PYTHON, *arguments],
+                command,
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
                 stderr=self._errors,

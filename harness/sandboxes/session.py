@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import time
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -24,9 +24,14 @@ class WorkerSession:
     """Forks at its first call, so a session that is still queueing costs no process."""
 
     def __init__(
-        self, worker: Worker, cpus: asyncio.Semaphore, guest: Guest, limits: Limits, callbacks: Mapping[str, Callback]
+        self,
+        take_worker: Callable[[], Awaitable[Worker]],
+        cpus: asyncio.Semaphore,
+        guest: Guest,
+        limits: Limits,
+        callbacks: Mapping[str, Callback],
     ) -> None:
-        self._worker = worker
+        self._take_worker = take_worker
         self._cpus = cpus
         self._guest, self._limits, self._callbacks = guest, limits, callbacks
         self._opened: tuple[int, Inbox] | None = None
@@ -63,8 +68,8 @@ class WorkerSession:
             while True:
                 asked = time.monotonic()
                 async with self._cpus:
+                    inbox = await self._send(*message)
                     queued += time.monotonic() - asked
-                    inbox = self._send(*message)
                     kind, payload = await inbox.get()
                     if kind == Kind.OUTPUT:
                         out, err, cut, seconds = frames.decode(payload)
@@ -77,7 +82,9 @@ class WorkerSession:
         except JunkError as junk:
             return replace(outcome, error=str(junk), queued_seconds=queued)
 
-    def _send(self, kind: int, payload: bytes) -> Inbox:
+    async def _send(self, kind: int, payload: bytes) -> Inbox:
+        if not self._ended:
+            self._worker = await self._take_worker()
         if self._ended:
             raise InfrastructureError("The session was closed")
         self._opened = number, inbox = self._opened or self._worker.open(self._guest, self._limits)

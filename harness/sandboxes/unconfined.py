@@ -12,7 +12,7 @@ from ..errors import UsageError
 from .inside import describe, variables, worker_arguments
 from .packages import find_packages
 from .pool import Bounds, Pool
-from .process import ProcessConnection
+from .process import PYTHON, ProcessConnection
 from .staging import staged
 
 
@@ -36,7 +36,7 @@ class UnconfinedLauncher(Bounds):
             async def connect(preload: tuple[str, ...]) -> ProcessConnection:
                 scratch = tempfile.mkdtemp(dir=folder.parent)
                 given = variables(environment, staged=str(folder), packages=str(links), scratch=scratch)
-                return await ProcessConnection().start(worker_arguments("none", preload), folder, given)
+                return await ProcessConnection().start([PYTHON, *worker_arguments("none", preload)], folder, given)
 
             async with Pool("unconfined", describe(environment, packages.versions), connect, self) as pool:
                 yield pool

@@ -16,7 +16,7 @@ from .jails import JAILS
 from .parent import WarmParent
 
 
-def main(jail: str, *preload: str) -> None:
+def main(kind: str, *preload: str) -> None:
     del sys.path[0], sys.argv[1:]
     os.chdir(os.environ["TMPDIR"])
     os.umask(0o022)
@@ -26,6 +26,7 @@ def main(jail: str, *preload: str) -> None:
         Path("/proc/self/oom_score_adj").write_text("500")
     signal.signal(signal.SIGINT, signal.default_int_handler)  # even under a harness that ignores it
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    jail = JAILS[kind]()
     requests, parents_requests = socket.socketpair()
     reports, parents_reports = os.pipe()
     parent = os.getpid()
@@ -36,7 +37,7 @@ def main(jail: str, *preload: str) -> None:
         parents_requests.close()
         os.close(parents_reports)
         try:
-            Supervisor(requests, reports).run()
+            Supervisor(requests, reports, jail.is_overfull).run()
         finally:
             if os.getppid() == parent:
                 os.kill(parent, signal.SIGTERM)  # it may be deep in an import
@@ -46,7 +47,7 @@ def main(jail: str, *preload: str) -> None:
         with open(os.devnull) as nothing:  # noqa: PTH123
             os.dup2(nothing.fileno(), 0)
         os.dup2(2, 1)
-        WarmParent(JAILS[jail](), parents_requests, parents_reports).run(preload)
+        WarmParent(jail, parents_requests, parents_reports).run(preload)
     os._exit(0)
 
 

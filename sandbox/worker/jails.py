@@ -1,18 +1,21 @@
 """How the sessions of one worker are kept from it and from each other."""
 
+import json
 import os
 import random
 import resource
 import signal
 import tempfile
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn, Protocol
 
-from . import linux
+from . import container, linux
 
 MAX_PROCESSES = 64  # threads included
-SCRATCH_OPTIONS = "size=256m,nr_inodes=16384"
+SCRATCH_BYTES, SCRATCH_FILES = 256 << 20, 16384
+SCRATCH_OPTIONS = f"size={SCRATCH_BYTES},nr_inodes={SCRATCH_FILES}"
 NOBODY = 65534
 
 
@@ -31,8 +34,12 @@ class Jail(Protocol):
     def release(self, session: int) -> bool:
         """Remove the killed session's files, or return False if it is too early."""
 
+    def is_overfull(self) -> bool:
+        """For the supervisor: whether the files are past a limit that the kernel does not hold them to."""
+        return False
 
-class NamespaceJail:
+
+class NamespaceJail(Jail):
     """Each session has process, mount and user namespaces of its own. For use inside `worker.namespaces`."""
 
     def __init__(self) -> None:
@@ -72,7 +79,7 @@ class NamespaceJail:
         return True  # the kernel frees its file system with its last process
 
 
-class UserJail:
+class UserJail(Jail):
     """Each session has a user and one of the file systems under /sessions to itself. For use in a container."""
 
     def __init__(self) -> None:
@@ -106,8 +113,7 @@ class UserJail:
         pass
 
     def release(self, session: int) -> bool:
-        with suppress(ProcessLookupError):
-            os.killpg(session, 0)
+        if _is_alive(session):
             return False
         folder, _ = self._taken.pop(session)
         _remove(folder)
@@ -115,7 +121,59 @@ class UserJail:
         return True
 
 
-class NoJail:
+class ContainerJail(Jail):
+    """One session at a time has the whole container, as the worker's own user. Needs no privilege at all."""
+
+    def __init__(self) -> None:
+        plan = json.loads(os.environ.pop("SANDBOX_PLAN"))
+        container.seal(plan["places"])
+        linux.prctl(linux.SET_DUMPABLE, 0)  # closes the worker's memory and descriptors to its own user
+        self._own_user: bool = plan["own_user"]
+        self._peers: list[int] = []
+        self._session: int | None = None
+        self._dying = False
+
+    def has_room(self) -> bool:
+        return not self._dying
+
+    def fork(self) -> int:
+        if self._session:
+            raise RuntimeError("the container holds a session already")
+        if not self._peers:  # only now has the preload made its threads and files
+            self._peers = [int(thread.name) for thread in Path("/proc").glob("[0-9]*/task/*")]
+            self._filter = _prepare_filter(self._peers)
+            _empty(container.SCRATCH)
+        self._session = os.fork()
+        return self._session
+
+    def enter(self) -> str:
+        linux.prctl(linux.SET_DUMPABLE, 1)
+        if self._own_user:
+            _confine(self._filter, MAX_PROCESSES + len(self._peers))
+        else:
+            # The kernel counts all of the user's threads, so this only holds a flood until the meter ends it.
+            on_machine = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
+            _confine(self._filter, on_machine + 16 * MAX_PROCESSES)
+        return container.SCRATCH
+
+    def kill(self, session: int) -> None:
+        self._dying = True
+
+    def release(self, session: int) -> bool:
+        if _is_alive(session):
+            return False
+        _empty(container.SCRATCH)
+        self._session, self._dying = None, False
+        return True
+
+    def is_overfull(self) -> bool:
+        used = os.statvfs(container.SCRATCH)
+        return (
+            used.f_blocks - used.f_bfree
+        ) * used.f_frsize > SCRATCH_BYTES or used.f_files - used.f_ffree > SCRATCH_FILES
+
+
+class NoJail(Jail):
     """Each session has a folder of its own, and can reach all that its user can."""
 
     def __init__(self) -> None:
@@ -143,13 +201,18 @@ class NoJail:
         return True
 
 
-JAILS: dict[str, type[Jail]] = {"namespaces": NamespaceJail, "users": UserJail, "none": NoJail}
+JAILS: dict[str, type[Jail]] = {
+    "namespaces": NamespaceJail,
+    "users": UserJail,
+    "container": ContainerJail,
+    "none": NoJail,
+}
 
 
-def _prepare_filter() -> linux.SystemCallFilter:
+def _prepare_filter(peers: Collection[int] = ()) -> linux.SystemCallFilter:
     linux.look_up("mount", "capset")
     linux.prctl(linux.SET_NO_NEW_PRIVS, 1)
-    return linux.SystemCallFilter()
+    return linux.SystemCallFilter(peers)
 
 
 def _become(user: int) -> None:
@@ -159,8 +222,10 @@ def _become(user: int) -> None:
     linux.prctl(linux.SET_DUMPABLE, 1)  # gives the process back its own files in /proc
 
 
-def _confine(system_calls: linux.SystemCallFilter) -> None:
-    resource.setrlimit(resource.RLIMIT_NPROC, (MAX_PROCESSES, MAX_PROCESSES))
+def _confine(system_calls: linux.SystemCallFilter, processes: int = MAX_PROCESSES) -> None:
+    if (allowed := resource.getrlimit(resource.RLIMIT_NPROC)[1]) != resource.RLIM_INFINITY:
+        processes = min(processes, allowed)
+    resource.setrlimit(resource.RLIMIT_NPROC, (processes, processes))
     linux.drop_capabilities()
     system_calls.install()
 
@@ -173,6 +238,21 @@ def _stand_in_as_parent(program: int) -> NoReturn:
             signal.signal(-code, signal.SIG_DFL)
         os.kill(os.getpid(), -code)
     os._exit(code)
+
+
+def _is_alive(group: int) -> bool:
+    with suppress(ProcessLookupError):
+        os.killpg(group, 0)
+        return True
+    return False
+
+
+def _empty(mount_point: str) -> None:
+    if any(Path(mount_point).iterdir()):
+        script = 'exec 2>/dev/null; chmod -R u+rwX "$0"; rm -rf "$0"'
+        os.waitpid(os.posix_spawnp("sh", ["sh", "-c", script, mount_point], os.environ), 0)
+        if any(Path(mount_point).iterdir()):
+            raise OSError(f"{mount_point} would not empty")
 
 
 def _remove(folder: Path) -> None:

@@ -3,8 +3,11 @@
 import ctypes
 import errno
 import os
+import re
 import signal
 import struct
+from collections.abc import Collection
+from pathlib import Path
 
 NEWNS, NEWCGROUP, NEWUTS, NEWIPC = 0x20000, 0x2000000, 0x4000000, 0x8000000
 NEWUSER, NEWPID, NEWNET = 0x10000000, 0x20000000, 0x40000000
@@ -38,6 +41,34 @@ _REFUSED = {
 }
 # These succeed and do nothing, so a session stays one process group, to be measured and killed as a whole.
 _IGNORED = {"setsid": (112, 157), "setpgid": (109, 154)}
+_CLONE, _CLONE3 = (56, 220), (435, 435)
+
+# The rest is for a session that runs as the worker's own user. These name a process by their first argument.
+_AIMED = {
+    "kill": (62, 129),
+    "tkill": (200, 130),
+    "tgkill": (234, 131),
+    "rt_sigqueueinfo": (129, 138),
+    "rt_tgsigqueueinfo": (297, 240),
+    "prlimit64": (302, 261),
+    "sched_setaffinity": (203, 122),
+    "sched_setparam": (142, 118),
+    "sched_setscheduler": (144, 119),
+    "sched_setattr": (314, 274),
+}
+# With these as their second argument, they have a file send signals: F_SETOWN(_EX), FIOSETOWN and SIOCSPGRP.
+_SIGNALLING = {(72, 25): (8, 15), (16, 29): (0x8901, 0x8902)}
+_REFUSED_TO_PEER = {
+    "pidfd_send_signal": (424, 424),
+    "setpriority": (141, 140),
+    "ioprio_set": (251, 30),
+    "setxattr": (188, 5),
+    "lsetxattr": (189, 6),
+    "fsetxattr": (190, 7),
+    "setxattrat": (463, 463),
+}
+# It owns folders that it must not write to. ARM64 has no plain chmod.
+_IGNORED_FOR_PEER = {"chmod": (90, 53), "fchmod": (91, 52), "fchmodat": (268, 53), "fchmodat2": (452, 452)}
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _idle_stack = ctypes.create_string_buffer(1 << 16)
@@ -65,6 +96,15 @@ def mount(source: str, target: str, kind: str = "", flags: int = 0, options: str
     call("mount", os.fsencode(source), os.fsencode(target), kind.encode(), ctypes.c_ulong(flags), options.encode())
 
 
+def mounts() -> dict[str, str]:
+    """The kind of file system at each mount point."""
+    rows = (line.split() for line in Path("/proc/self/mounts").read_bytes().splitlines())
+    return {
+        os.fsdecode(re.sub(rb"\\(\d{3})", lambda octal: bytes([int(octal[1], 8)]), point)): kind.decode()
+        for _, point, kind, *_ in rows
+    }
+
+
 def make_root(folder: str) -> None:
     os.chdir(folder)
     call("syscall", _PIVOT_ROOT[MACHINES.index(os.uname().machine)], b".", b".")
@@ -89,18 +129,36 @@ def start_idle_process() -> int:
 class SystemCallFilter:
     """A seccomp program, built once and installed in each session."""
 
-    def __init__(self) -> None:
+    def __init__(self, peers: Collection[int] = ()) -> None:
+        """`peers` are the worker's threads, if the session will share their user."""
         column = MACHINES.index(os.uname().machine)
-        load, if_equal, if_at_least, finish = 0x20, 0x15, 0x35, 0x06
-        allow, fail_with = 0x7FFF0000, 0x50000
-        refuse = (finish, 0, 0, fail_with | errno.EPERM)
+        load, if_equal, if_at_least, if_any_bit, finish = 0x20, 0x15, 0x35, 0x45, 0x06
+        fail_with = 0x50000
+        allow, refuse = (finish, 0, 0, 0x7FFF0000), (finish, 0, 0, fail_with | errno.EPERM)
         steps = [(load, 0, 0, 4), (if_equal, 1, 0, _AUDIT_ARCHITECTURES[column]), refuse]
         steps += [(load, 0, 0, 0), (if_at_least, 0, 1, 0x40000000), refuse]  # the x32 numbering
-        for numbers in _REFUSED.values():
-            steps += [(if_equal, 0, 1, numbers[column]), refuse]
-        for numbers in _IGNORED.values():
-            steps += [(if_equal, 0, 1, numbers[column]), (finish, 0, 0, fail_with)]
-        steps.append((finish, 0, 0, allow))
+
+        def on_call(numbers: tuple[int, int], *then: tuple[int, int, int, int]) -> None:
+            steps.extend([(if_equal, 0, len(then), numbers[column]), *then])
+
+        def refuse_argument(
+            numbers: tuple[int, int], place: int, values: Collection[int], test: int = if_equal
+        ) -> None:
+            tests = (step for value in values for step in ((test, 0, 1, value & 0xFFFFFFFF), refuse))
+            on_call(numbers, (load, 0, 0, 16 + 8 * place), *tests, allow)
+
+        for numbers in (_REFUSED | (_REFUSED_TO_PEER if peers else {})).values():
+            on_call(numbers, refuse)
+        for numbers in (_IGNORED | (_IGNORED_FOR_PEER if peers else {})).values():
+            on_call(numbers, (finish, 0, 0, fail_with))
+        refuse_argument(_CLONE, 0, [NEWUSER], if_any_bit)
+        on_call(_CLONE3, (finish, 0, 0, fail_with | errno.ENOSYS))  # its flags are out of sight; libc then uses clone
+        if peers:
+            for numbers in _AIMED.values():
+                refuse_argument(numbers, 0, [*peers, -1])  # -1 is every process
+            for numbers, commands in _SIGNALLING.items():
+                refuse_argument(numbers, 1, commands)
+        steps.append(allow)
         self._code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
         self._program = struct.pack("HP", len(steps), ctypes.addressof(self._code))
 

@@ -56,6 +56,6 @@ class Meter:
         resident_mb = sum(max(0, each.resident_bytes - inherited_bytes) for each in group) >> 20
         if resident_mb > self._memory_mb + 256:
             return Kind.DIED, f"over the memory limit of {self._memory_mb} MB"
-        if sum(each.threads for each in group) > 2 * MAX_PROCESSES:  # only without a jail, which refuses them
+        if sum(each.threads for each in group) > 2 * MAX_PROCESSES:  # where the kernel cannot count a session's own
             return Kind.DIED, "too many processes"
         return None

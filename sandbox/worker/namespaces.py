@@ -6,7 +6,6 @@ The plan is JSON: `root`, an empty folder; `show`, pairs of a host path and wher
 
 import json
 import os
-import re
 import signal
 import socket
 import sys
@@ -62,8 +61,7 @@ def build_root(root: str, show: list[tuple[str, str]], hide: list[str]) -> None:
         Path(root, name).mkdir(exist_ok=True)
     linux.mount("proc", f"{root}/proc", "proc", linux.NOSUID | linux.NODEV | linux.NOEXEC)
     linux.make_root(root)
-    for line in Path("/proc/self/mountinfo").read_bytes().splitlines():
-        point = os.fsdecode(re.sub(rb"\\(\d{3})", lambda octal: bytes([int(octal[1], 8)]), line.split()[4]))
+    for point in linux.mounts():
         if point != "/proc":
             kept = os.statvfs(point).f_flag & (linux.NODEV | linux.NOEXEC)  # the kernel refuses to clear these
             linux.mount("", point, flags=linux.REMOUNT | linux.BIND | linux.RDONLY | linux.NOSUID | kept)

@@ -23,7 +23,8 @@ JUNK = "the program wrote junk to the sandbox's pipe"
 
 
 class Supervisor:
-    def __init__(self, requests: socket.socket, reports: int) -> None:
+    def __init__(self, requests: socket.socket, reports: int, is_overfull: Callable[[], bool]) -> None:
+        self._is_overfull = is_overfull
         self._requests = requests
         self._reports = reports
         self._sessions: dict[int, Watched] = {}
@@ -177,6 +178,8 @@ class Supervisor:
             if session.started and session.process:
                 if breach := session.meter.sample(groups[session.process], inherited_bytes):
                     self._end(session, *breach)
+                elif self._is_overfull():
+                    self._end(session, Kind.DIED, "No space left for its files")
             elif session.meter.is_overdue():
                 raise EOFError  # the warm parent is stuck
 

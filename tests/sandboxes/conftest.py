@@ -3,9 +3,14 @@ from functools import cache
 import pytest
 
 from harness import Environment, UsageError
-from harness.sandboxes import DockerLauncher, NamespaceLauncher, UnconfinedLauncher
+from harness.sandboxes import ApptainerLauncher, DockerLauncher, NamespaceLauncher, UnconfinedLauncher
 
-LAUNCHERS = {"docker": DockerLauncher, "namespace": NamespaceLauncher, "unconfined": UnconfinedLauncher}
+LAUNCHERS = {
+    "docker": DockerLauncher,
+    "namespace": NamespaceLauncher,
+    "apptainer": ApptainerLauncher,
+    "unconfined": UnconfinedLauncher,
+}
 
 
 @cache

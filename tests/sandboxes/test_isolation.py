@@ -10,7 +10,7 @@ import pytest
 from harness import Limits
 from tests.sandboxes.programs import GUEST, eventually, marked, new_mark, run, value
 
-pytestmark = pytest.mark.parametrize("launcher", ["docker", "namespace"], indirect=True, scope="package")
+pytestmark = pytest.mark.parametrize("launcher", ["docker", "namespace", "apptainer"], indirect=True, scope="package")
 
 
 async def test_there_is_no_network(box):
