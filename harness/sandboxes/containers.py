@@ -15,6 +15,7 @@ from docker.errors import APIError
 from docker.types import LogConfig, Mount
 
 from ..errors import InfrastructureError
+from . import podman
 from .images import ENGINE_ERRORS
 from .inside import frames
 from .owners import is_gone, this_owner
@@ -23,7 +24,6 @@ OWNER_LABEL = "harness.sandbox.owner"
 STREAM_HEADER = struct.Struct("!B3xI")  # the engine marks each piece of output with its stream and length
 STANDARD_ERROR = 2
 
-_SCRATCH = "exec,size=256m,nr_inodes=16384,mode=711"
 CONFINEMENT: dict[str, Any] = {
     "network_mode": "none",
     "ipc_mode": "none",
@@ -32,13 +32,16 @@ CONFINEMENT: dict[str, Any] = {
     "cap_drop": ["ALL"],
     # For the worker, to give each session a user of its own, kill it and remove its files. Sessions have none.
     "cap_add": ["SETUID", "SETGID", "KILL", "CHOWN", "DAC_OVERRIDE", "FOWNER"],
-    "tmpfs": {
-        "/parent": _SCRATCH,
-        "/dev/mqueue": "ro",
-        # The spare ones serve while killed sessions are still dying.
-        **{f"/sessions/{number}": _SCRATCH for number in range(frames.MAX_SESSIONS + 8)},
-    },
 }
+
+
+def file_systems(on_podman: bool) -> dict[str, str]:
+    """Podman refuses a limit on the number of files, so there the worker's meter holds sessions to it."""
+    scratch = "exec,size=256m,mode=711" + ("" if on_podman else ",nr_inodes=16384")
+    # The spare ones serve while killed sessions are still dying.
+    sessions = (f"/sessions/{number}" for number in range(frames.MAX_SESSIONS + 8))
+    others = {"/dev/mqueue": "ro"} | (podman.FILE_SYSTEMS if on_podman else {})
+    return dict.fromkeys(("/parent", *sessions), scratch) | others
 
 
 class ContainerConnection:
@@ -78,11 +81,13 @@ class ContainerConnection:
         return self._errors.decode(errors="replace")
 
     def _run(self, image: str, command: list[str], variables: dict[str, str], contents: bytes) -> socket.socket:
+        on_podman = podman.is_podman(self._api.version())
         host_config = self._api.create_host_config(
             auto_remove=True,
             init=False,
             log_config=LogConfig(type="none"),  # or the engine would write every message to disk
             mounts=[Mount("/sandbox", None)],  # a volume, as the root is read-only and the engine may be elsewhere
+            tmpfs=file_systems(on_podman),
             **CONFINEMENT,
         )
         self._container = self._api.create_container(
@@ -91,7 +96,8 @@ class ContainerConnection:
             user="0",
             hostname="sandbox",
             working_dir="/sandbox",
-            environment=variables,
+            environment=(podman.VARIABLES if on_podman else {}) | variables,
+            use_config_proxy=False,
             stdin_open=True,
             labels={OWNER_LABEL: this_owner()},
             host_config=host_config,

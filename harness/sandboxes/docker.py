@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ..contracts.sandbox import Environment, RunningSandbox
 from ..errors import UsageError
 from .inside import describe, requirements, variables, worker_arguments
+from .podman import is_podman
 from .pool import Bounds, Pool
 from .staging import staged
 
@@ -28,7 +29,8 @@ class DockerOptions(Bounds):
 class DockerLauncher(DockerOptions):
     def check(self) -> str:
         with closing(connect_to_engine()) as client:
-            return f"Docker {client.version()['Version']}, on {self.base_image}"
+            version = client.version()
+            return f"{'Podman' if is_podman(version) else 'Docker'} {version['Version']}, on {self.base_image}"
 
     @asynccontextmanager
     async def open(self, environment: Environment) -> AsyncIterator[RunningSandbox]:

@@ -37,7 +37,7 @@ def main(kind: str, *preload: str) -> None:
         parents_requests.close()
         os.close(parents_reports)
         try:
-            Supervisor(requests, reports, jail.is_overfull).run()
+            Supervisor(requests, reports, jail).run()
         finally:
             if os.getppid() == parent:
                 os.kill(parent, signal.SIGTERM)  # it may be deep in an import

@@ -14,6 +14,7 @@ from typing import NoReturn, Protocol
 from . import container, linux
 
 MAX_PROCESSES = 64  # threads included
+MAX_SAMPLED_PROCESSES = 2 * MAX_PROCESSES  # where the kernel cannot count those of one session
 SCRATCH_BYTES, SCRATCH_FILES = 256 << 20, 16384
 SCRATCH_OPTIONS = f"size={SCRATCH_BYTES},nr_inodes={SCRATCH_FILES}"
 NOBODY = 65534
@@ -34,9 +35,13 @@ class Jail(Protocol):
     def release(self, session: int) -> bool:
         """Remove the killed session's files, or return False if it is too early."""
 
-    def is_overfull(self) -> bool:
-        """For the supervisor: whether the files are past a limit that the kernel does not hold them to."""
-        return False
+    def metered_folder(self, session: int) -> str | None:
+        """For the supervisor: the session's file system, if the kernel may not hold it to the limits."""
+        return None
+
+    def resume(self, session: int) -> None:
+        """For the supervisor: the session is about to run again."""
+        return
 
 
 class NamespaceJail(Jail):
@@ -88,6 +93,8 @@ class UserJail(Jail):
         self._taken: dict[int, tuple[Path, int]] = {}
         self._random = random.SystemRandom()
         Path("/dev/shm").symlink_to("/tmp")
+        if not (target := Path("/tmp").readlink()).exists():  # see podman.Dockerfile
+            target.symlink_to("/proc/self/cwd")
 
     def has_room(self) -> bool:
         return bool(self._free)
@@ -102,6 +109,7 @@ class UserJail(Jail):
         os.chown(self._folder, user, user)
         if session := os.fork():
             self._taken[session] = self._folder, user
+            Path(self.metered_folder(session)).symlink_to(self._folder)
         return session
 
     def enter(self) -> str:
@@ -117,8 +125,12 @@ class UserJail(Jail):
             return False
         folder, _ = self._taken.pop(session)
         _remove(folder)
+        Path(self.metered_folder(session)).unlink()
         self._free.append(folder.parent)
         return True
+
+    def metered_folder(self, session: int) -> str:
+        return f"/parent/session-{session}"  # Podman cannot limit the number of files
 
 
 class ContainerJail(Jail):
@@ -151,9 +163,8 @@ class ContainerJail(Jail):
         if self._own_user:
             _confine(self._filter, MAX_PROCESSES + len(self._peers))
         else:
-            # The kernel counts all of the user's threads, so this only holds a flood until the meter ends it.
-            on_machine = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
-            _confine(self._filter, on_machine + 16 * MAX_PROCESSES)
+            _confine(self._filter, _shared_process_limit() + 16 * MAX_PROCESSES)
+            self.resume(os.getpid())
         return container.SCRATCH
 
     def kill(self, session: int) -> None:
@@ -166,11 +177,14 @@ class ContainerJail(Jail):
         self._session, self._dying = None, False
         return True
 
-    def is_overfull(self) -> bool:
-        used = os.statvfs(container.SCRATCH)
-        return (
-            used.f_blocks - used.f_bfree
-        ) * used.f_frsize > SCRATCH_BYTES or used.f_files - used.f_ffree > SCRATCH_FILES
+    def metered_folder(self, session: int) -> str:
+        return container.SCRATCH
+
+    def resume(self, session: int) -> None:
+        if not self._own_user:  # whose other threads come and go
+            with suppress(OSError):
+                most = resource.prlimit(session, resource.RLIMIT_NPROC)[1]
+                resource.prlimit(session, resource.RLIMIT_NPROC, (min(_shared_process_limit(), most), most))
 
 
 class NoJail(Jail):
@@ -228,6 +242,25 @@ def _confine(system_calls: linux.SystemCallFilter, processes: int = MAX_PROCESSE
     resource.setrlimit(resource.RLIMIT_NPROC, (processes, processes))
     linux.drop_capabilities()
     system_calls.install()
+
+
+def _shared_process_limit() -> int:
+    """The kernel counts all of the user's threads, so this only holds a flood back until the meter ends it.
+
+    The count cannot be read from inside, but it is the lowest limit under which a process starts.
+    """
+    before = resource.getrlimit(resource.RLIMIT_NPROC)
+    try:
+        for count in range(32, 1 << 22 if before[1] == resource.RLIM_INFINITY else before[1], 32):
+            resource.setrlimit(resource.RLIMIT_NPROC, (count, before[1]))
+            with suppress(BlockingIOError):
+                os.kill(probe := linux.start_idle_process(), signal.SIGKILL)
+                os.waitpid(probe, 0)
+                # Each core may be starting another container.
+                return count + MAX_SAMPLED_PROCESSES + 24 * len(os.sched_getaffinity(0))
+    finally:
+        resource.setrlimit(resource.RLIMIT_NPROC, before)
+    return before[1]
 
 
 def _stand_in_as_parent(program: int) -> NoReturn:

@@ -3,8 +3,8 @@
 import time
 
 from .frames import Kind
-from .jails import MAX_PROCESSES
-from .usage import ProcessUsage, measure
+from .jails import MAX_SAMPLED_PROCESSES, SCRATCH_BYTES, SCRATCH_FILES
+from .usage import ProcessUsage, measure, measure_files
 
 TICK_SECONDS = 0.05
 
@@ -42,7 +42,7 @@ class Meter:
             return False
         return self.wall_seconds + time.monotonic() - self._running_since > 50 * self._seconds + 120
 
-    def sample(self, group: list[ProcessUsage], inherited_bytes: int) -> tuple[Kind, str] | None:
+    def sample(self, group: list[ProcessUsage], inherited_bytes: int, folder: str | None) -> tuple[Kind, str] | None:
         """Returns why the session must end, if it must. CPU time used between turns is charged too."""
         now = time.monotonic()
         cpu = max(0.0, sum(each.cpu_seconds for each in group) - self._cpu_before)
@@ -56,6 +56,9 @@ class Meter:
         resident_mb = sum(max(0, each.resident_bytes - inherited_bytes) for each in group) >> 20
         if resident_mb > self._memory_mb + 256:
             return Kind.DIED, f"over the memory limit of {self._memory_mb} MB"
-        if sum(each.threads for each in group) > 2 * MAX_PROCESSES:  # where the kernel cannot count a session's own
+        if sum(each.threads for each in group) > MAX_SAMPLED_PROCESSES:
             return Kind.DIED, "too many processes"
+        size, files = measure_files(folder) if folder else (0, 0)
+        if size > SCRATCH_BYTES or files > SCRATCH_FILES:
+            return Kind.DIED, "No space left for its files"
         return None

@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import partial
 
 from .frames import HEADER, MAX_FROM_GUEST, Kind, decode, encode, frame, take_frames
+from .jails import MAX_SAMPLED_PROCESSES, Jail
 from .meter import TICK_SECONDS, Meter
 from .parent import FORKED, REPORT, WARM
 from .usage import measure, measure_groups
@@ -23,8 +24,8 @@ JUNK = "the program wrote junk to the sandbox's pipe"
 
 
 class Supervisor:
-    def __init__(self, requests: socket.socket, reports: int, is_overfull: Callable[[], bool]) -> None:
-        self._is_overfull = is_overfull
+    def __init__(self, requests: socket.socket, reports: int, jail: Jail) -> None:
+        self._jail = jail
         self._requests = requests
         self._reports = reports
         self._sessions: dict[int, Watched] = {}
@@ -53,9 +54,7 @@ class Supervisor:
                 while self._to_host:
                     del self._to_host[: os.write(1, self._to_host)]
         for session in self._sessions.values():  # in case the warm parent cannot
-            if session.process and session.report_at is None:
-                with suppress(OSError):
-                    os.killpg(session.process, signal.SIGKILL)
+            _kill(session)
 
     def _read_host(self) -> None:
         self._from_host += _read_or_stop(0, CHUNK_BYTES)
@@ -68,6 +67,8 @@ class Supervisor:
                 self._requests.sendall(frame(Kind.CLOSE, number))
                 self._forget(session)
             else:
+                if session.started and session.process:
+                    self._jail.resume(session.process)
                 if kind == Kind.CALL:
                     session.meter.start_call(session.process)
                 else:
@@ -172,14 +173,15 @@ class Supervisor:
         live = [session for session in self._sessions.values() if not session.ending]
         if not live:
             return
-        groups = measure_groups({session.process for session in live if session.process})
+        groups = measure_groups({session.process for session in live if session.process}, MAX_SAMPLED_PROCESSES)
         inherited_bytes = measure(self._parent).resident_bytes
         for session in live:
             if session.started and session.process:
-                if breach := session.meter.sample(groups[session.process], inherited_bytes):
+                if session.process not in groups:
+                    continue
+                folder = self._jail.metered_folder(session.process)
+                if breach := session.meter.sample(groups[session.process], inherited_bytes, folder):
                     self._end(session, *breach)
-                elif self._is_overfull():
-                    self._end(session, Kind.DIED, "No space left for its files")
             elif session.meter.is_overdue():
                 raise EOFError  # the warm parent is stuck
 
@@ -187,6 +189,7 @@ class Supervisor:
         """The host is told once the process has gone."""
         if not session.ending:
             session.ending = kind, reason
+            _kill(session)  # at once, since a flood of processes would keep the warm parent waiting
             self._requests.sendall(frame(Kind.CLOSE, session.number))
 
     def _finish(self, session: Watched, kind: Kind, reason: str) -> None:
@@ -206,6 +209,12 @@ class Supervisor:
     def _unwatch(self, descriptor: int) -> None:
         with suppress(KeyError):
             self._selector.unregister(descriptor)
+
+
+def _kill(session: Watched) -> None:
+    if session.process and session.report_at is None:
+        with suppress(OSError):
+            os.killpg(session.process, signal.SIGKILL)
 
 
 def _read_or_stop(descriptor: int, count: int) -> bytes:

@@ -31,13 +31,24 @@ def measure(process: int) -> ProcessUsage:
     return ProcessUsage(process, int(fields[2]), cpu_seconds, int(fields[21]) * _PAGE_BYTES, int(fields[17]), fields[0])
 
 
-def measure_groups(groups: Collection[int]) -> dict[int, list[ProcessUsage]]:
+def measure_groups(groups: Collection[int], most: int) -> dict[int, list[ProcessUsage]]:
+    """A group of more than `most` is returned alone and in part, as it leaves too little CPU to go on."""
     found: dict[int, list[ProcessUsage]] = {group: [] for group in groups}
     for process in _numbered("/proc"):
         with suppress(OSError):
             if (group := os.getpgid(process)) in found:
                 found[group].append(measure(process))
+                if len(found[group]) > most:
+                    return {group: found[group]}
     return found
+
+
+def measure_files(folder: str) -> tuple[int, int]:
+    """The bytes and files in the folder's whole file system; zeros if it has gone."""
+    with suppress(OSError):
+        found = os.statvfs(folder)
+        return (found.f_blocks - found.f_bfree) * found.f_frsize, found.f_files - found.f_ffree
+    return 0, 0
 
 
 def data_bytes() -> int:

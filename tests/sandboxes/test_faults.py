@@ -163,7 +163,8 @@ async def test_nested_sessions_can_outnumber_a_worker(box):
         source = "open('file', 'w').close(); result = given[0] and 1 + host('descend', given[0] - 1)"
         return await value(box, source, depth, callbacks={"descend": descend})
 
-    assert await descend(110) == 110
+    depth = 12 if box.name == "apptainer" else 110  # its workers hold one session each
+    assert await descend(depth) == depth
 
 
 @pytest.mark.parametrize("launcher", ["namespace"], indirect=True, scope="package")

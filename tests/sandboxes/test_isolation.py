@@ -1,5 +1,6 @@
 """What the confining sandboxes keep from a program."""
 
+import os
 import socket
 import sys
 import textwrap
@@ -99,17 +100,42 @@ async def test_forking_is_bounded_for_each_session(box):
     """
     mark = new_mark()
     async with box.session(GUEST) as session:
-        assert 50 < (await session.call("run", textwrap.dedent(source), mark)).value < 64
+        outcome = await session.call("run", textwrap.dedent(source), mark)
+        if box.name == "apptainer" and os.geteuid() != 0:  # the kernel cannot count the session's own
+            assert (await session.call("run", "time.sleep(600)")).status == "died"
+        else:
+            assert 50 < outcome.value < 64
         assert await value(box, "result = subprocess.run(['true']).returncode") == 0
     await eventually(lambda: not marked(mark))
 
 
 async def test_a_full_folder_costs_only_its_session(box):
     fill = "for n in range(9):\n with open(f'/tmp/{n}', 'wb') as file: os.posix_fallocate(file.fileno(), 0, 100 << 20)"
+    fill += "\ntime.sleep(600)"  # for where the limit is sampled
     async with box.session(GUEST) as session:
         assert "No space left" in (await session.call("run", fill)).error
         assert await value(box, "result = open('/tmp/mine', 'wb').write(bytes(60 << 20))") == 60 << 20
     assert "File too large" in (await run(box, "open('big', 'wb').truncate(1 << 30)")).error
+
+
+async def test_files_are_bounded_in_number(box):
+    source = "for n in range(17_000): os.close(os.open(str(n), os.O_CREAT))\ntime.sleep(600)"
+    assert "No space left" in (await run(box, source)).error
+    assert await value(box, "result = os.listdir()") == []
+
+
+async def test_locked_folders_are_not_left_for_the_next_session(box):
+    await value(box, "os.mkdir('a', 0o300); os.mkdir('a/b', 0); os.chmod('.', 0)")
+    assert await value(box, "open('c', 'w').close(); result = os.listdir()") == ["c"]
+
+
+async def test_a_program_cannot_gain_privileges_in_a_namespace_of_its_own(box):
+    source = """
+        import ctypes
+        clone = {"x86_64": 56, "aarch64": 220}[os.uname().machine]
+        result = ctypes.CDLL(None).syscall(clone, 0x10000000 | signal.SIGCHLD, None, None, None, None)
+    """
+    assert await value(box, source) == -1
 
 
 async def test_a_program_that_forks_without_end_is_stopped(box):

@@ -10,7 +10,15 @@ from pathlib import Path
 import pytest
 
 from harness import Environment, UsageError
-from harness.sandboxes import AutoLauncher, DockerLauncher, NamespaceLauncher, UnconfinedLauncher, inside, namespace
+from harness.sandboxes import (
+    ApptainerLauncher,
+    AutoLauncher,
+    DockerLauncher,
+    NamespaceLauncher,
+    UnconfinedLauncher,
+    inside,
+    namespace,
+)
 from tests.sandboxes.conftest import refusal
 from tests.sandboxes.programs import value
 
@@ -35,6 +43,31 @@ def test_auto_prefers_docker(launcher):
 @pytest.mark.parametrize("launcher", ["namespace"], indirect=True, scope="package")
 def test_auto_takes_namespaces_without_an_engine(launcher, no_engine):
     assert AutoLauncher().check() == launcher().check()
+
+
+@pytest.mark.parametrize("launcher", ["apptainer"], indirect=True, scope="package")
+async def test_auto_takes_apptainer_on_an_old_kernel(launcher, no_engine, monkeypatch):
+    monkeypatch.setattr("platform.release", lambda: "4.18.0-553.el8_10.x86_64")
+    async with AutoLauncher().open(Environment()) as sandbox:
+        assert (sandbox.name, await value(sandbox, "result = 1")) == ("apptainer", 1)
+
+
+@pytest.mark.parametrize("choice", [AutoLauncher, ApptainerLauncher])
+def test_a_cluster_without_a_sandbox_is_told_what_to_load(choice, no_engine, monkeypatch, tmp_path):
+    monkeypatch.setattr("platform.release", lambda: "4.18.0-553.el8_10.x86_64")
+    monkeypatch.setattr("platform.system", lambda: "Linux")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(UsageError, match="module load apptainer"):
+        choice().check()
+
+
+@pytest.mark.parametrize(("component", "limited"), [("Engine", True), ("Podman Engine", False)])
+def test_only_podman_is_spared_the_option_that_it_refuses(component, limited):
+    from harness.sandboxes.containers import file_systems
+    from harness.sandboxes.podman import is_podman
+
+    options = file_systems(is_podman({"Components": [{"Name": component}]}))["/sessions/0"]
+    assert ("nr_inodes=16384" in options, "size=256m" in options) == (limited, True)
 
 
 def test_auto_never_goes_unconfined(no_engine, monkeypatch):
@@ -92,15 +125,16 @@ async def test_pinned_libraries_are_installed_once(tmp_path, monkeypatch, capsys
     assert capsys.readouterr().err.count("Installing") == 1
 
 
-def test_namespaces_isolate_for_a_user_who_is_not_root():
-    if os.geteuid() != 0 or refusal("namespace"):
-        pytest.skip("needs root, to become another user, and namespaces")
+@pytest.mark.parametrize("name", ["namespace", "apptainer"])
+def test_a_user_who_is_not_root_is_isolated_too(name):
+    if os.geteuid() != 0 or refusal(name):
+        pytest.skip(f"needs root, to become another user, and sandbox={name}")
     as_nobody = {
         "user": NOBODY,
         "group": NOBODY,
         "extra_groups": [],
         "cwd": Path(__file__).parents[2],
-        "env": {"PYTHONPATH": os.pathsep.join(sys.path), "PATH": os.defpath},
+        "env": {"PYTHONPATH": os.pathsep.join(sys.path), "PATH": os.environ["PATH"]},
         "capture_output": True,
         "text": True,
     }
@@ -110,14 +144,15 @@ def test_namespaces_isolate_for_a_user_who_is_not_root():
             break
     else:
         pytest.skip("another user cannot read this checkout or its Python")
-    options = ["-p", "no:cacheprovider", "-k", "namespace"]
-    done = subprocess.run([python, "-m", "pytest", "tests/sandboxes/test_isolation.py", *options], **as_nobody)
+    options = ["-p", "no:cacheprovider", "-k", name]
+    suites = ["tests/sandboxes/test_isolation.py", "tests/sandboxes/test_apptainer.py"]
+    done = subprocess.run([python, "-m", "pytest", *suites, *options], **as_nobody)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "skipped" not in done.stdout
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("launcher", ["docker", "namespace"], indirect=True, scope="package")
+@pytest.mark.parametrize("launcher", ["docker", "namespace", "apptainer"], indirect=True, scope="package")
 async def test_the_seven_libraries_of_ds1000_work_after_a_fork(launcher):
     source = """
         import matplotlib.pyplot as plt, numpy, pandas, scipy.stats, sklearn.linear_model, tensorflow as tf, torch
