@@ -61,7 +61,8 @@ class ApptainerLauncher(Bounds):
             places = shown(folder, packages)
             root = _make_root(folder.with_name("root"), places)
             places |= dict.fromkeys([*hidden(), "/dev/mqueue"], empty)
-            plan = {"places": list(places), "own_user": os.geteuid() == 0}
+            image = {f"/{path.relative_to(root)}": path.lstat().st_ino for path in root.rglob("*")}
+            plan = {"places": list(places), "image": image, "own_user": os.geteuid() == 0}
             given = inner_variables(environment, SCRATCH) | {"SANDBOX_PLAN": json.dumps(plan)}
             outer = {name: value for name, value in os.environ.items() if not name.startswith(_SETTINGS)}
 

@@ -138,7 +138,7 @@ class ContainerJail(Jail):
 
     def __init__(self) -> None:
         plan = json.loads(os.environ.pop("SANDBOX_PLAN"))
-        container.seal(plan["places"])
+        container.seal(plan["places"], plan["image"])
         linux.prctl(linux.SET_DUMPABLE, 0)  # closes the worker's memory and descriptors to its own user
         self._own_user: bool = plan["own_user"]
         self._peers: list[int] = []

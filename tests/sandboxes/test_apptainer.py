@@ -102,6 +102,12 @@ async def test_a_container_that_the_site_opens_or_forbids_is_refused(launcher, s
             pass
 
 
+async def test_a_kernel_without_overlays_will_do(launcher, site_wrapper):
+    site_wrapper('set -- "${@:1:2}" --underlay "${@:3}"')
+    async with launcher().open(Environment()) as sandbox:
+        assert await value(sandbox, "import numpy; result = os.path.exists('/usr/local')") is False
+
+
 async def test_a_path_may_hold_commas_and_colons(launcher, tmp_path, monkeypatch):
     (odd := tmp_path / "a,b:c d").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(odd))
