@@ -65,4 +65,4 @@ def _advice(run: Run, cause: str) -> str:
 def _limit_option(method: dict[str, Any], prefix: str = "method.") -> str:
     if isinstance(method.get("inner"), dict):
         return _limit_option(method["inner"], f"{prefix}inner.")
-    return " or ".join(prefix + name for name in method if name.endswith("_tokens")) or f"{prefix}max_tokens"
+    return f"{prefix}max_tokens" + f" or {prefix}trace_tokens" * ("trace_tokens" in method)

@@ -10,7 +10,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from harness import CODE_KINDS, Ability, Attempt, Context, Kind, Method, Problem, Solution
+from harness import CODE_KINDS, Ability, Attempt, Context, Kind, Method, Problem, Solution, UsageError
 from harness.replies import read_answer
 
 from .coding import Tested, VisibleTests
@@ -60,6 +60,11 @@ class SelfConsistency(_Sampled):
 
     own_version: ClassVar[int] = 1
     own_kinds: ClassVar[frozenset[Kind]] = frozenset({"question"})
+
+    def __post_init__(self) -> None:
+        for name, neutral in (("temperature", 0), ("top_p", 1)):
+            if getattr(self.inner, name, neutral) != neutral:
+                raise UsageError(f"Option method.inner.{name} has no effect, as every sample takes method.{name}.")
 
     @property
     def executes(self) -> bool:

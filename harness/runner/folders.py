@@ -88,7 +88,8 @@ def _is_same(job: Job, run: Run) -> bool:
 
 def _is_rerun_by(job: Job, run: Run) -> bool:
     ours, theirs = job.identity["method"], run.identity["method"]
-    return _is_related(job, run) and all(ours[part] == theirs[part] for part in ("version", "files"))
+    same_text = all(ours[part] == theirs[part] for part in ("version", "files"))
+    return same_text and _is_related(job, run) and _agree(ours["options"], theirs["options"], same_choices=False)
 
 
 def _is_related(job: Job, run: Run) -> bool:
@@ -98,16 +99,19 @@ def _is_related(job: Job, run: Run) -> bool:
     # dtype=bfloat16 asks for the same as a dtype=auto that came to bfloat16.
     settled = {name: value for name, value in weights_of(run).items() if ours["model"].get(name) == value}
     options = ours["method"]["options"], theirs["method"]["options"]
+    same_choices = run.config.get("changes", {}).get("method") == job.settings.changes["method"]
     return ours["model"] == theirs["model"] | settled and (
-        options[0] == options[1] if run.code == job.code else _agree(*options)
+        options[0] == options[1] or (run.code != job.code and _agree(*options, same_choices))
     )
 
 
-def _agree(ours: Any, theirs: Any) -> bool:
-    """Other code may have more options, or fewer."""
-    if isinstance(ours, dict) and isinstance(theirs, dict) and "_target_" in ours:
-        return "_target_" in theirs and all(_agree(ours[key], theirs[key]) for key in ours.keys() & theirs.keys())
-    return bool(ours == theirs)
+def _agree(ours: Any, theirs: Any, same_choices: bool) -> bool:
+    """Other code may have more options or fewer and, where the user chose the same, other defaults."""
+    if not (isinstance(ours, dict) and isinstance(theirs, dict)):
+        return same_choices or ours == theirs
+    if "_target_" not in ours or ours["_target_"] != theirs.get("_target_"):
+        return ours == theirs
+    return all(_agree(ours[key], theirs[key], same_choices) for key in ours.keys() & theirs.keys())
 
 
 def _new_folder(job: Job, grading: Grading, since: float) -> Path:

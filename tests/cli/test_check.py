@@ -79,6 +79,7 @@ def test_a_replay_shows_how_a_prompt_has_changed(harness, baseline, tmp_path):
         "export to=/nowhere bench=bbh",
         "doctor model=vllm",
         "method=cot gpus=2",
+        "method=self_consistency method.inner.temperature=0.9",
     ],
 )
 def test_an_option_that_would_have_no_effect_is_refused(harness, tmp_path, arguments):
