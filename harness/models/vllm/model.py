@@ -29,7 +29,7 @@ class VllmModel(ThinkingOptions):
     tensor_parallel: PositiveInt = 1
     memory_share: Annotated[float, Field(gt=0, le=1)] = 0.9
     eager: bool = False
-    extra: Mapping[str, Any] = field(default_factory=dict)
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     loads_code = ("extra",)  # through trust_remote_code, worker_cls and others
 
