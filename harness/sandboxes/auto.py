@@ -25,12 +25,14 @@ class AutoLauncher(DockerOptions):
             yield sandbox
 
     def _choose(self) -> Launcher:
-        docker: Launcher = DockerLauncher(self.concurrency, self.sessions, self.base_image)
-        namespace = NamespaceLauncher(self.concurrency, self.sessions)
-        apptainer = [ApptainerLauncher(self.concurrency, self.sessions)] if shutil.which("apptainer") else []
-        *preferred, last = docker, namespace, *apptainer
-        for launcher in preferred:
+        launchers: list[Launcher] = [
+            DockerLauncher(self.concurrency, self.sessions, self.base_image),
+            NamespaceLauncher(self.concurrency, self.sessions),
+        ]
+        if shutil.which("apptainer"):
+            launchers.append(ApptainerLauncher(self.concurrency, self.sessions))
+        for launcher in launchers[:-1]:
             with suppress(UsageError):
                 launcher.check()
                 return launcher
-        return last  # which says what is wrong, if it fails too
+        return launchers[-1]  # which says what is wrong, if it fails too

@@ -1,5 +1,6 @@
 """This machine's Python as a sandbox shows it: the interpreter and system libraries, without site-packages."""
 
+import os
 import platform
 import re
 import subprocess
@@ -56,11 +57,10 @@ def _folders() -> dict[str, Path]:
 @cache
 def _linked_libraries() -> dict[str, Path]:
     """A cluster's Python finds libffi, zlib and the like in other modules' folders."""
-    extensions = Path(sysconfig.get_path("stdlib"), "lib-dynload").glob("*.so")
-    try:
-        listing = subprocess.run(["ldd", PYTHON, *extensions], capture_output=True, text=True).stdout
-    except FileNotFoundError:
-        return {}
+    extensions = Path(sysconfig.get_path("stdlib"), "lib-dynload")
+    # What `ldd` does, in one process for all of the standard library's modules.
+    tracing = {"LD_TRACE_LOADED_OBJECTS": "1", "LD_PRELOAD": " ".join(map(str, extensions.glob("*.so")))}
+    listing = subprocess.run([PYTHON, "-Sc", ""], env=os.environ | tracing, capture_output=True, text=True).stdout
     folders = [folder.resolve() for folder in _folders().values()]
     found = {name: Path(path).resolve() for name, path in re.findall(r"\t([^\s/]+) => (/.+) \(0x", listing)}
     return {f"{_LINKED}/{name}": path for name, path in found.items() if not any(map(path.is_relative_to, folders))}

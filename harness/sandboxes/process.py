@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 # The interpreter itself, rather than a virtual environment's link to it.
 PYTHON = str(Path(getattr(sys, "_base_executable", sys.executable)).resolve())
 EXIT_SECONDS = 5
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # Apptainer colours its errors even in a file
 
 
 class ProcessConnection:
@@ -51,4 +53,4 @@ class ProcessConnection:
             self._process.wait()
         with self._errors:
             self._errors.seek(max(0, self._errors.tell() - 4096))
-            return self._errors.read().decode(errors="replace")
+            return _COLOUR.sub("", self._errors.read().decode(errors="replace"))

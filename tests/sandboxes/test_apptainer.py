@@ -92,7 +92,7 @@ async def test_the_users_apptainer_settings_do_not_open_the_container(launcher, 
     [
         ('export APPTAINER_BIND="$(dirname "$0"):/project:ro"', "it shows the host's /project"),
         ('set -- "${@/%,ro/}"', "it can write to"),
-        ("echo 'FATAL:  user namespaces are disabled' >&2; exit 255", "user namespaces are disabled"),
+        (r"printf '\e[91mERROR  : user namespaces are disabled\n\e[0m' >&2; exit 1", "user namespaces are disabled"),
     ],
 )
 async def test_a_container_that_the_site_opens_or_forbids_is_refused(launcher, site_wrapper, script, cause):

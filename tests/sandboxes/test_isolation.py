@@ -125,7 +125,7 @@ async def test_files_are_bounded_in_number(box):
 
 
 async def test_locked_folders_are_not_left_for_the_next_session(box):
-    await value(box, "os.mkdir('a', 0o300); os.mkdir('a/b', 0); os.chmod('.', 0)")
+    await value(box, "os.mkdir('a', 0o300); os.mkdir('a/b', 0); subprocess.run(['chmod', '0', '.'])")
     assert await value(box, "open('c', 'w').close(); result = os.listdir()") == ["c"]
 
 

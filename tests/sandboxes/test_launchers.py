@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -16,6 +18,7 @@ from harness.sandboxes import (
     DockerLauncher,
     NamespaceLauncher,
     UnconfinedLauncher,
+    host_python,
     inside,
     namespace,
 )
@@ -99,6 +102,19 @@ async def test_a_bad_environment_is_refused(environment, complaint):
     with pytest.raises(UsageError, match=complaint):
         async with UnconfinedLauncher().open(environment):
             pass
+
+
+@pytest.mark.parametrize("launcher", ["namespace", "apptainer"], indirect=True, scope="package")
+async def test_python_keeps_the_libraries_that_a_cluster_module_gives_it(launcher, tmp_path, monkeypatch):
+    import ctypes  # noqa: F401
+
+    if not (loaded := re.search(r"/usr/\S*/(libffi\.so\.\d+)\S*", Path("/proc/self/maps").read_text())):
+        pytest.skip("this Python does not use the system's libffi")
+    shutil.copy(loaded[0], tmp_path / loaded[1])
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
+    monkeypatch.setattr(host_python, "_linked_libraries", host_python._linked_libraries.__wrapped__)
+    async with launcher().open(Environment()) as sandbox:
+        assert f"/python/linked/{loaded[1]}" in await value(sandbox, "result = open('/proc/self/maps').read()")
 
 
 async def test_pinned_libraries_are_installed_once(tmp_path, monkeypatch, capsys):
