@@ -85,7 +85,8 @@ def own_part(reply: str, question: str) -> tuple[str, bool]:
     answered_at = cue.end() if cue else len(reply)
     end = len(reply)
     for count, heading in enumerate(_NEW_QUESTION.finditer(reply)):
-        restates = count < _MOST_STATEMENTS and heading["label"] != "Q" and heading["text"].strip() in question
+        is_exemplar_form = heading[0].startswith("Q:")
+        restates = count < _MOST_STATEMENTS and not is_exemplar_form and heading["text"].strip() in question
         is_own = heading.start() == 0 or restates or heading["number"]
         if heading.start() >= answered_at or not is_own:
             end = heading.start()

@@ -25,7 +25,7 @@ def test_every_method_gets_full_marks(dialect, tmp_path, capsys):
         model = ["model=server", f"model.url={server.url}", "model.name=mock"]
         assert main([*sweep, *model, f"results_dir={tmp_path / 'runs'}"]) == 0
     samples = load_runs(tmp_path / "runs")
-    assert set(samples["method"]) == set(METHODS) - {"egcfg"}
+    assert {label.split()[0] for label in samples["method"]} == set(METHODS) - {"egcfg"}
     assert "egcfg needs a model that can" in capsys.readouterr().out
     assert samples.loc[~samples["correct"], ["method", "id", "status"]].values.tolist() == []
     assert (samples["generated_tokens"] > 3000 * samples["calls"]).all()

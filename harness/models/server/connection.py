@@ -23,7 +23,7 @@ from .wire import SELF_HOSTED, Answer, Completion, Counts, ListedModel, Listing
 _LONGEST_COMPLAINT = 300
 _CLOCK_SECONDS = 5
 _LONGEST_WAIT = 120
-_BACK_OFF = tenacity.wait_exponential_jitter(initial=0.4, max=8, jitter=0.2)
+_BACK_OFF = tenacity.wait_exponential(multiplier=0.4, max=8) + tenacity.wait_random(0, 0.2)
 
 
 class _PassingError(InfrastructureError):

@@ -64,8 +64,8 @@ class ServerModel:
             )
         if self.effort and not self.thinking:
             raise UsageError("model.effort needs thinking; leave out either it or model.thinking=false.")
-        if self.effort and self.api == "completions":
-            raise UsageError("A completions endpoint takes no effort; leave out model.effort or set model.api=chat.")
+        if self.effort and self.api == "completions" and not self.tokenizer:
+            raise UsageError("A completions endpoint takes no effort; set model.tokenizer, or model.api=chat.")
         self._generator: Generator | None = None
         self._template: Template | None = None
         self._facts: dict[str, str] = {}
@@ -97,8 +97,10 @@ class ServerModel:
 
         async with self._starting:
             if self._generator is None:
+                is_raw = self.api == "completions"  # so the prompt is ours to template
                 if self.tokenizer:
-                    self._template = load_template(self.tokenizer, self.chat, self.thinking)
+                    effort = self.effort if is_raw else None
+                    self._template = load_template(self.tokenizer, self.chat, self.thinking, effort)
                 connection = Connection(
                     self.url, self.name, concurrency=self.concurrency, retries=self.retries, timeout=self.timeout
                 )
@@ -107,6 +109,7 @@ class ServerModel:
                 except BaseException:
                     await connection.close()
                     raise
+                self._facts |= self._template.facts if self._template and is_raw else {}
                 self._generator = self._generator_on(connection)
         return self._facts
 

@@ -21,7 +21,7 @@ class ServerPrompt:
     may_echo: bool = False  # the server may repeat the prefill before its own text
 
 
-def load_template(name: str, chat: Chat, thinking: bool) -> Template:
+def load_template(name: str, chat: Chat, thinking: bool, effort: str | None) -> Template:
     from transformers import PreTrainedTokenizerFast  # AutoTokenizer would import torch
 
     try:
@@ -30,7 +30,7 @@ def load_template(name: str, chat: Chat, thinking: bool) -> Template:
         raise UsageError(
             f"Cannot load the tokenizer {name!r}; set model.tokenizer to a Hub id or a folder with tokenizer.json."
         ) from error
-    return Template(tokenizer, sys.maxsize, chat=chat, thinking=thinking)  # the server judges the length
+    return Template(tokenizer, sys.maxsize, chat=chat, thinking=thinking, effort=effort)  # the server judges length
 
 
 def as_messages(request: Request, template: Template | None, continues: bool, may_echo: bool) -> ServerPrompt:
