@@ -129,6 +129,21 @@ async def test_completions_close_a_thought_that_runs_out(thinking_tokenizer):
     assert reply.reasoning.count("hm") == 30 and [body["max_tokens"] for body in server.requests] == [90, 9]
 
 
+async def test_completions_carry_an_effort_in_the_prompt(byte_tokenizer, thinking_tokenizer, tmp_path):
+    from transformers import PreTrainedTokenizerFast
+
+    tokenizer = PreTrainedTokenizerFast.from_pretrained(byte_tokenizer)
+    tokenizer.chat_template = "Effort: {{ reasoning_effort }}\n" + tokenizer.chat_template
+    tokenizer.save_pretrained(tmp_path)
+    async with serving(lambda _: "4", api="completions", tokenizer=str(tmp_path), effort="low") as (model, server):
+        await model.generate(asking())
+    assert tokenizer.decode(server.requests[-1]["prompt"]).startswith("Effort: low\n")
+    for without_a_place in (None, thinking_tokenizer[1]):
+        with pytest.raises(UsageError, match=r"effort"):
+            async with serving(lambda _: "4", api="completions", tokenizer=without_a_place, effort="low") as (model, _):
+                await model.generate(asking())
+
+
 async def test_completions_without_a_tokenizer_close_a_thought_by_its_marks():
     def endless(body):
         return "4" if "</think>" in body["prompt"] else "<think>" + " hm" * 500

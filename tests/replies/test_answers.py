@@ -124,8 +124,9 @@ def test_another_questions_answer_does_not_fill_in_for_a_missing_one():
     assert read("number", "I cannot say.\n\nQ: What is 3 + 4?\nA: The answer is 7.") is None
 
 
-def test_restating_the_question_is_not_running_on():
-    assert read("number", "Let's see.\nQuestion: What does she pay?\nThe answer is 6.") == "6"
+@pytest.mark.parametrize("heading", ["Question:", "**Question:**", "**Q:**"])
+def test_restating_the_question_is_not_running_on(heading):
+    assert read("number", f"Let's see.\n{heading} What does she pay?\nThe answer is 6.") == "6"
 
 
 @pytest.mark.parametrize(

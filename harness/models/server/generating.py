@@ -14,7 +14,7 @@ from .prices import Prices, total
 from .prompting import ServerPrompt, in_one_turn
 from .reading import read_reply
 from .thoughts import Parts, parts_of
-from .wire import LIMIT_FIELDS, Answer, Counts
+from .wire import LIMIT_FIELDS, Answer
 
 PREFILL_REFUSED = "prefill ignored: the server refuses it"
 ONE_TURN = "past turns joined into one message, so that the model thinks"
@@ -188,9 +188,10 @@ class _Generation:
             return begun
         choice = rest.choice.model_copy(update={"text": written + (rest.choice.content or "")})
         generated = total([begun.counts.generated, rest.counts.generated])
-        counts = begun.counts.model_dump(include={"prompt_tokens", "cached_tokens"}) | {"completion_tokens": generated}
+        recounted = {"completion_tokens": generated, "total_tokens": None, "reasoning_tokens": None, "cost": None}
+        counts = begun.counts.model_copy(update=recounted)
         limit = dict.fromkeys(begun.sent.keys() & LIMIT_FIELDS, question.limit + (rest.limit or room))
-        return replace(rest, choice=choice, counts=Counts.model_construct(**counts), sent={**begun.sent, **limit})
+        return replace(rest, choice=choice, counts=counts, sent={**begun.sent, **limit})
 
     def _misjudged(self, question: Question, answer: Answer, parts: Parts) -> bool:
         """Whether a scout's reply is other than it would have been, had we known the model."""

@@ -15,6 +15,10 @@ def is_from_ollama(answer: Answer) -> bool:
     return answer.fingerprint == "fp_ollama"
 
 
+def _padded(turn: Mapping[str, str]) -> dict[str, str]:
+    return {**turn, "content": turn["content"] + _PADDING}
+
+
 @dataclass
 class CutCheck:
     """Lengthens the oldest message and asks for one token: if the count stays, the model never read that message."""
@@ -32,8 +36,8 @@ class CutCheck:
         size = len("".join([prompt, *(turn["content"] for turn in turns)]).encode())
         if size <= self.whole_bytes and count >= size * self.sparsest:
             return
-        oldest = next((turn for turn in turns if turn["role"] != "system"), None)
-        padded = [turn | {"content": turn["content"] + _PADDING} if turn is oldest else turn for turn in turns]
+        oldest = next((at for at, turn in enumerate(turns) if turn["role"] != "system"), None)
+        padded = [_padded(turn) if at == oldest else turn for at, turn in enumerate(turns)]
         longer = {"messages": padded} if turns else {"prompt": prompt + _PADDING}
         try:
             again = await post({**sent, **longer, **dict.fromkeys(LIMIT_FIELDS, 1)})
