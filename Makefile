@@ -7,7 +7,7 @@ demo: install
 	$(BIN)/python -m harness method=coc bench=fresh model=smollm2_360m limit=24
 
 test: install
-	$(BIN)/python -m pytest $(PYTEST_ARGS)
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(PYTEST_ARGS)
 
 lint: install
 	$(BIN)/ruff check .

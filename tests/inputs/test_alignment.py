@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from harness import UsageError, digest
+from harness import UsageError
 from harness.benchmarks.file import File
 from harness.benchmarks.gsm8k import Gsm8k
 from harness.contracts.model import Reply
@@ -96,7 +96,7 @@ WRAPPINGS = {
 @pytest.mark.parametrize("field", WRAPPINGS)
 def test_even_one_row_is_checked_against_its_question(score, field):
     row = {field: WRAPPINGS[field](QUESTIONS[10]), "output": "?"}
-    assert score([{"id": 10} | row]).identity["outputs"] == digest({"10": [Reply("?", "end")]})
+    assert score([{"id": 10} | row]).replies == {"10": [Reply("?", "end")]}
     with pytest.raises(UsageError, match=r"line 1: the question is that of '10', not of '11'; .* subtract 1"):
         score([{"id": 11} | row])
     with pytest.raises(UsageError, match="is that of '10', not of '90'; give each output the id of its problem"):

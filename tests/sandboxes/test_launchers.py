@@ -161,7 +161,7 @@ def test_a_user_who_is_not_root_is_isolated_too(name):
     else:
         pytest.skip("another user cannot read this checkout or its Python")
     options = ["-p", "no:cacheprovider", "-k", name]
-    suites = ["tests/sandboxes/test_isolation.py", "tests/sandboxes/test_apptainer.py"]
+    suites = ["tests/sandboxes/test_isolation.py"] + ["tests/sandboxes/test_apptainer.py"] * (name == "apptainer")
     done = subprocess.run([python, "-m", "pytest", *suites, *options], **as_nobody)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "skipped" not in done.stdout
