@@ -129,7 +129,7 @@ async def test_locked_folders_are_not_left_for_the_next_session(box):
     assert await value(box, "open('c', 'w').close(); result = os.listdir()") == ["c"]
 
 
-async def test_a_program_cannot_gain_privileges_in_a_namespace_of_its_own(box):
+async def test_a_program_cannot_gain_privileges_by_unsharing(box):
     source = """
         import ctypes
         clone = {"x86_64": 56, "aarch64": 220}[os.uname().machine]
