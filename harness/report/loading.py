@@ -1,7 +1,7 @@
 """Run records as data frames. Samples are streamed and only their numbers kept, so traces never pile up."""
 
 import sys
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..account import Account, Result
 from ..errors import UsageError
+from ..ledger import add_known
 from ..records.reading import find_runs, read_run, read_samples
 from ..records.schema import Key, Mark, Run, Sample
 from ..shortfall import cause_of
@@ -112,13 +113,13 @@ def _numbers(sample: Sample, run: Run) -> dict[str, Any]:
         **{name: getattr(sample, name) for name in (*_VERDICT, "correct_strict", "stopped_by", "flag", "notes")},
         "calls": sum(row.calls for row in sample.usage),
         "reused_calls": sample.reused_calls,
-        "thoughts": _total(row.thoughts for row in sample.usage),
+        "thoughts": add_known(row.thoughts for row in sample.usage),
         "thoughts_cut": sum(row.thoughts_cut for row in sample.usage),
         "shortfall": cause_of(sample),
         "executions": sample.executions,
-        **{f"{kind}_tokens": _total(getattr(row, kind) for row in sample.usage) for kind in TOKENS},
+        **{f"{kind}_tokens": add_known(getattr(row, kind) for row in sample.usage) for kind in TOKENS},
         "charged_tokens": sample.charged_tokens,
-        "cost": _total(row.cost for row in sample.usage) if sample.usage else None,
+        "cost": add_known(row.cost for row in sample.usage) if sample.usage else None,
         "seconds": sample.latency.total,
         **{f"{part}_seconds": getattr(sample.latency, part) for part in ("model", "sandbox", "queued")},
         "hardware": sitting.hardware if sitting else "unknown hardware",
@@ -139,15 +140,6 @@ def _text(sample: Sample) -> dict[str, Any]:
     return {name: text and text.encode(errors="replace").decode() for name, text in texts.items()} | {
         "trace": sample.trace
     }
-
-
-def _total(counts: Iterable[float | None]) -> float | None:
-    total: float = 0
-    for count in counts:
-        if count is None:
-            return None
-        total += count
-    return total
 
 
 def say(message: str) -> None:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from ...contracts.model import Reply, Request, Usage
 from ...errors import ContextOverflowError
+from ...ledger import add_known
 from ...replies.thoughts import THINKING_MARKS
 from ..templating import PREFILL_IGNORED, Template
 from .asking import Asker, PrefillRefusedError, Question
 from .habit import Habit
-from .prices import Prices, total
+from .prices import Prices
 from .prompting import ServerPrompt, in_one_turn
 from .reading import read_reply
 from .thoughts import Parts, parts_of
@@ -187,7 +188,7 @@ class _Generation:
         except ContextOverflowError:
             return begun
         choice = rest.choice.model_copy(update={"text": written + (rest.choice.content or "")})
-        generated = total([begun.counts.generated, rest.counts.generated])
+        generated = add_known([begun.counts.generated, rest.counts.generated])
         recounted = {"completion_tokens": generated, "total_tokens": None, "reasoning_tokens": None, "cost": None}
         counts = begun.counts.model_copy(update=recounted)
         limit = dict.fromkeys(begun.sent.keys() & LIMIT_FIELDS, question.limit + (rest.limit or room))
@@ -236,7 +237,7 @@ class _Generation:
         usage = Usage(
             answer.counts.prompt_tokens,
             answer.counts.cached_tokens,
-            total(one.counts.generated for one in self.counted),
+            add_known(one.counts.generated for one in self.counted),
             model.prices.of(self.paid),
             parts.reasoning_tokens,
         )

@@ -13,6 +13,7 @@ from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveIn
 from ...contracts.model import Ability, Reply, Request, Usage
 from ...digests import digest
 from ...errors import InfrastructureError, UsageError
+from ...ledger import add_known
 from ...records.weights import weight_facts
 from ..checkpoints import checkpoint_identity
 from ..templating import Chat, Template
@@ -20,7 +21,7 @@ from ..thinking import ThinkingOptions
 from .asking import BIAS_IGNORED, Asker, Question
 from .generating import Generator
 from .guidance import GuidedDecoding
-from .prices import Prices, total
+from .prices import Prices
 from .prompting import ServerPrompt, as_ids, as_messages, as_text, load_template
 from .wire import SELF_HOSTED, Answer
 
@@ -175,8 +176,8 @@ class ServerModel:
         reply = await decoding.run(plain, self._prompt(plain), self._prompt(guided), gamma)
         first = [answer.counts for step in decoding.steps[:1] for answer in step]
         usage = Usage(
-            prompt=total(counts.prompt_tokens for counts in first),
-            cached=total(counts.cached_tokens for counts in first),
+            prompt=add_known(counts.prompt_tokens for counts in first),
+            cached=add_known(counts.cached_tokens for counts in first),
             generated=len(decoding.tokens),
             cost=generator.prices.of([answer for step in decoding.steps for answer in step]),
             reasoning=0,

@@ -1,12 +1,10 @@
 """What a server's answers cost."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
+from ...ledger import add_known
 from .wire import Answer
-
-Number = TypeVar("Number", int, float)
 
 
 @dataclass(frozen=True)
@@ -19,16 +17,11 @@ class Prices:
 
     def of(self, answers: Sequence[Answer]) -> float | None:
         if self.prompt is None or self.generated is None:
-            return total(answer.counts.cost for answer in answers)
-        prompt = total(answer.counts.prompt_tokens for answer in answers)
-        generated = total(answer.counts.generated for answer in answers)
+            return add_known(answer.counts.cost for answer in answers)
+        prompt = add_known(answer.counts.prompt_tokens for answer in answers)
+        generated = add_known(answer.counts.generated for answer in answers)
         if prompt is None or generated is None:
             return None
         cached = sum(answer.counts.cached_tokens or 0 for answer in answers)
         cached_price = self.prompt if self.cached is None else self.cached
         return ((prompt - cached) * self.prompt + cached * cached_price + generated * self.generated) / 1e6
-
-
-def total(counts: Iterable[Number | None]) -> Number | None:
-    listed = list(counts)
-    return None if None in listed else sum(count for count in listed if count is not None)
