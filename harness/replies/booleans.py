@@ -62,8 +62,7 @@ def same(answer: str, reference: str) -> bool:
 def _refuse_wavering(sentence: str) -> None:
     """A verdict is taken back by "but unlikely", and not by "though its premise is false"."""
     first, *others = _CONTRAST.split(sentence.casefold())
-    verdicts = [_TRUTH[found["word"]] != bool(found["denied"]) for found in _VERDICT.finditer(first)]
-    leanings: set[bool | None] = set(verdicts[-1:])
+    leanings: set[bool | None] = set(_verdicts(first)[-1:])
     for part in [first, *others] if others else []:
         claim = re.split(r" (?:to|in|given)\b", without_reasons(part.lstrip(" ,")))[0]
         words = " ".join(re.findall(r"\w+", _FILLERS.sub("", claim)))
@@ -79,10 +78,14 @@ def _refuse_wavering(sentence: str) -> None:
 
 def _verdict(claim: str) -> bool | None:
     claim = re.split(r"=|\bevaluates to\b", claim)[-1]
-    verdicts = {_TRUTH[found["word"].lower()] != bool(found["denied"]) for found in _VERDICT.finditer(claim)}
+    verdicts = set(_verdicts(claim))
     if len(verdicts) > 1:
         raise NoCommitmentError
     return verdicts.pop() if verdicts else None
+
+
+def _verdicts(text: str) -> list[bool]:
+    return [_TRUTH[found["word"].lower()] != bool(found["denied"]) for found in _VERDICT.finditer(text)]
 
 
 def _spelled(truth: bool | None, question: str) -> str | None:

@@ -20,6 +20,7 @@ from harness.report.tables.formats import file_names, to_csv
 from tests.models.mock_server import MockServer, prompt_of
 
 ROOT = Path(__file__).parents[2]
+METHODS = sorted(path.stem for path in (ROOT / "conf/method").glob("*.yaml"))
 
 
 def sorts_words(body):

@@ -4,11 +4,10 @@ import pytest
 
 from harness.cli.main import main
 from harness.report import load_runs
-from tests.cli.driving import ROOT, write_rows
+from tests.cli.driving import METHODS, write_rows
 from tests.methods import always_right
 from tests.models.dialects import DIALECTS, speaking
 
-METHODS = sorted(path.stem for path in (ROOT / "conf/method").glob("*.yaml"))
 IN_EVERY_RUN = ("openai", "gemini")
 
 

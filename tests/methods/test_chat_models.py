@@ -12,11 +12,10 @@ from harness.models.scripted import ScriptedModel
 from harness.records.reading import find_runs, read_run, read_samples
 from harness.replies import read_answer
 from harness.solving import solve
-from tests.cli.driving import ROOT, Harness, write_rows
+from tests.cli.driving import METHODS, ROOT, Harness, write_rows
 from tests.methods import always_right
 from tests.models.mock_server import MockServer
 
-METHODS = sorted(path.stem for path in (ROOT / "conf/method").glob("*.yaml"))
 VARIANTS = sorted(f"coc/{path.stem}" for path in (ROOT / "conf/method/coc").glob("*.yaml"))
 REPAIRING = ["self_debug", "ldb", "mgdebugger", "mapcoder", "lpw"]
 PROBLEM = Problem("1", "sums", "question", "What is six sevens?", answer_format="number")

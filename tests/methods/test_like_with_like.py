@@ -17,9 +17,7 @@ from harness.methods.limits import REPLY_TOKENS
 from harness.models.scripted import ScriptedModel
 from harness.records.reading import find_runs, read_run
 from harness.solving import solve
-from tests.cli.driving import ROOT
-
-METHODS = sorted(path.stem for path in (ROOT / "conf/method").glob("*.yaml"))
+from tests.cli.driving import METHODS, ROOT
 
 
 class AskedError(Exception):
