@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,7 @@ class Shown:
     def run(self) -> Run:
         return self.result.run
 
-    @property
+    @cached_property
     def shortfall(self) -> Shortfall | None:
         return Shortfall.of(self.run, self.tally.causes)
 

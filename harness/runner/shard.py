@@ -33,7 +33,7 @@ class Shard:
         self._grader = grader
         self._folder = folder
         self._writer = writer
-        self._since = read_run(folder.path).since
+        self._run = read_run(folder.path)
         self._causes: dict[Key, str] = {}
         self._label = f"{job.labels['method']} on {job.labels['bench']}"
         self._mine = {pick.id for pick in job.picks[job.settings.share]}
@@ -51,7 +51,7 @@ class Shard:
         if missing:
             earlier = [bool(correct) for key, correct in verdicts.items() if key[0] in self._mine]
             on_trial = [pick.id for pick in picks] if self._job.stops_early else []
-            trial = Trial(read_run(self._folder.path), on_trial, self._causes)
+            trial = Trial(self._run, on_trial, self._causes)
             await self._solve(model, known, relatives, missing, earlier, trial)
 
     async def inherit(self, base: Path) -> None:
@@ -115,7 +115,9 @@ class Shard:
         record = SittingRecord(self._folder, self._writer.name, self._sitting(facts))
         if not job.is_offline:
             usable = (
-                path for path, run in relatives.items() if run.since >= self._since and not changed_weights(run, facts)
+                path
+                for path, run in relatives.items()
+                if run.since >= self._run.since and not changed_weights(run, facts)
             )
             model = WatchedModel(ReusingModel(model, list(map(Recording, usable))), record)
         async with AsyncExitStack() as exits:
@@ -151,7 +153,7 @@ class Shard:
                 record.finish(time.monotonic() - began, pool.finished)
 
     def _cached(self, model: Model) -> Model:
-        return CachedModel(model, self._since) if self._job.settings.cache and not self._job.is_offline else model
+        return CachedModel(model, self._run.since) if self._job.settings.cache and not self._job.is_offline else model
 
     def _sitting(self, facts: Facts) -> Sitting:
         sandbox = self._grader.sandbox

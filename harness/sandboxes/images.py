@@ -25,7 +25,8 @@ def find_image(client: DockerClient, base_image: str, pins: Path) -> str:
     """Returns its id. The tag holds a digest of the recipe, so a changed pin means a new image."""
     cache_dir().mkdir(parents=True, exist_ok=True)
     try:
-        recipe = digest([base_image, _dockerfile(client), pins.read_text()])
+        dockerfile = _dockerfile(client)
+        recipe = digest([base_image, dockerfile, pins.read_text()])
         tag = f"harness-sandbox:{pins.stem}-{recipe[:12]}"
         with FileLock(cache_dir() / f"image-{pins.stem}.lock"):
             with suppress(ImageNotFound):
@@ -33,11 +34,11 @@ def find_image(client: DockerClient, base_image: str, pins: Path) -> str:
             print(f"Building the Docker image {tag}; this happens once.", file=sys.stderr)
             if client.networks.list(filters={"driver": "bridge"}):
                 try:
-                    return _build(client, base_image, pins, tag, offline=False)
+                    return _build(client, dockerfile, base_image, pins, tag, offline=False)
                 except BuildError:  # Podman lists a bridge even where it cannot make one
                     if sys.platform != "linux":
                         raise
-            return _build(client, base_image, pins, tag, offline=True)
+            return _build(client, dockerfile, base_image, pins, tag, offline=True)
     except ENGINE_ERRORS as error:
         raise UsageError(
             f"The image for {pins.stem} would not build on {base_image} ({_cause(error)}); check the engine's network "
@@ -50,10 +51,10 @@ def _dockerfile(client: DockerClient) -> str:
     return "".join((SOURCE / name).read_text() for name in names)
 
 
-def _build(client: DockerClient, base_image: str, pins: Path, tag: str, *, offline: bool) -> str:
+def _build(client: DockerClient, dockerfile: str, base_image: str, pins: Path, tag: str, *, offline: bool) -> str:
     """Where a build step has no network, this machine's pip fetches the wheels for it."""
     with tempfile.TemporaryDirectory() as context:
-        Path(context, "Dockerfile").write_text(_dockerfile(client))
+        Path(context, "Dockerfile").write_text(dockerfile)
         (folder := Path(context, "requirements")).mkdir()
         shutil.copy(pins, folder)
         if offline and (complaint := pip("download", pins, "--python-version=3.11", "--dest", str(folder))):
