@@ -3,23 +3,12 @@
 import json
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
-from harness import (
-    AnswerFormat,
-    Catalog,
-    Environment,
-    Exemplar,
-    Problem,
-    Sandbox,
-    Solution,
-    UsageError,
-    Verdict,
-    digest,
-    replies,
-)
+from harness import AnswerFormat, Catalog, Exemplar, Problem, Sandbox, Solution, UsageError, Verdict, digest, replies
 
+from .published import Questions
 from .sources import Hub, fingerprint, load_rows, pinned_file
 
 HUB_DATASET = "SaylorTwift/bbh"
@@ -56,16 +45,9 @@ _FORMATS: dict[str, AnswerFormat] = {
 }
 
 
-@dataclass(frozen=True)
-class Bbh:
-    data_dir: Path | None = None
-    _problems: dict[str, Problem] = field(default_factory=dict, init=False, repr=False, compare=False)
-    _targets: dict[str, str] = field(default_factory=dict, init=False, repr=False, compare=False)
-
-    grader_version = f"1.{replies.VERSION}"
-    environment = Environment()
-
+class Bbh(Questions):
     def load(self) -> Catalog:
+        self.problems, self.answers = {}, {}
         checksums: dict[str, str] = json.loads(_PROMPT_CHECKSUMS.read_text(encoding="utf-8"))
         rows = {task: self._rows(task) for task in checksums}
         prompts = {task: self._prompt(task, checksum) for task, checksum in checksums.items()}
@@ -84,7 +66,7 @@ class Bbh:
                     family=family,
                     library=library,
                 )
-                self._problems[problem.id], self._targets[problem.id] = problem, target
+                self.problems[problem.id], self.answers[problem.id] = problem, target
         rows_digest, row_notes = fingerprint(rows, _ROWS_DIGEST)
         prompts_digest, prompt_notes = fingerprint(prompts, _PROMPTS_DIGEST)
         questions = {task: [question for question, _ in pairs] for task, pairs in rows.items()}
@@ -101,14 +83,8 @@ class Bbh:
             },
         )
 
-    def problem(self, problem_id: str) -> Problem:
-        return self._problems[problem_id]
-
-    def reference(self, problem_id: str) -> str:
-        return f"So the answer is {self._targets[problem_id]}."
-
     async def grade(self, problem: Problem, solution: Solution, sandbox: Sandbox) -> Verdict:
-        target, flag = self._targets[problem.id], ""
+        target, flag = self.answers[problem.id], ""
         if problem.answer_format == "choice" and not re.fullmatch(r"\([A-Z]\)", target):
             problem, flag = replace(problem, answer_format="text"), "target is not an option"
         elif problem.answer_format == "choice" and not replies.options_of(problem.statement):

@@ -1,11 +1,12 @@
 """CodeContests: competition programs that read standard input and write standard output."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness import Case, Catalog, Environment, Problem, Sandbox, Solution, Verdict, checking, digest, replies
+from harness import Case, Catalog, Problem, Sandbox, Solution, Traits, Verdict, checking, digest
 
+from .published import Published
 from .sources import Hub, Row, hub_rows, local_rows
 
 HUB_DATASET = "deepmind/code_contests"
@@ -29,16 +30,11 @@ class _Item:
     hidden: list[tuple[str, str]]
 
 
-@dataclass(frozen=True)
-class CodeContests:
-    data_dir: Path | None = None
-    _items: dict[str, _Item] = field(default_factory=dict, init=False, repr=False, compare=False)
-
-    grader_version = f"1.{checking.VERSION}.{replies.VERSION}"
-    environment = Environment()
+class CodeContests(Published):
+    traits = Traits(large_download=True)
 
     def load(self) -> Catalog:
-        self._items.update(_from_hub() if self.data_dir is None else _from_folder(self.data_dir))
+        self._items = _from_hub() if self.data_dir is None else _from_folder(self.data_dir)
         items = self._items.items()
         notes = [f"partial: {len(items)} of {PROBLEMS} problems"] if len(items) < PROBLEMS else []
         if unhidden := sum(not item.hidden for _, item in items):

@@ -1,7 +1,7 @@
 """DS-1000: data-science snippets for seven libraries, each run by its problem's own test code."""
 
 import secrets
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from harness import (
 )
 
 from .ds1000_context import heavy_modules, setup_source
+from .published import Published
 from .sources import Hub, Row, fingerprint, load_rows, pinned_file
 
 HUB_DATASET = "xlangai/DS-1000"
@@ -36,13 +37,7 @@ _SEABORN_TABLES = {
 FLAGS = {"819": "test downloads its data"}
 
 
-@dataclass(frozen=True)
-class Ds1000:
-    data_dir: Path | None = None
-    _rows: dict[str, Row] = field(default_factory=dict, init=False, repr=False, compare=False)
-    # A run has one environment, so a reference that has passed in it need not run again.
-    _sound: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
-
+class Ds1000(Published):
     grader_version = f"1.{replies.VERSION}"
 
     @property
@@ -60,6 +55,8 @@ class Ds1000:
     def load(self) -> Catalog:
         columns = ("prompt", "reference_code", "metadata", "code_context")
         tasks: dict[str, list[str]] = {}
+        self._rows: dict[str, Row] = {}
+        self._sound: set[str] = set()  # a run has one environment, so a reference that has passed need not run again
         for row in load_rows(self.data_dir, "ds1000/ds1000.jsonl.gz", Hub(HUB_DATASET), columns):
             metadata = row.pop("metadata")
             problem_id, library = str(metadata["problem_id"]), metadata["library"]

@@ -2,7 +2,8 @@
 
 import ast
 import re
-import warnings
+
+from harness.replies import parse_or_raise
 
 # Each distinct choice costs a warm process, so problems share a few. The first pattern that matches decides.
 _DATA = ("numpy", "pandas")
@@ -27,13 +28,11 @@ def heavy_modules(code_context: str) -> tuple[str, ...]:
 
 def setup_source(code_context: str) -> str:
     """Builds the first test's input and holds `[insert]`. It has no part of the reference or the checks."""
-    with warnings.catch_warnings(action="ignore"):
-        module = ast.parse(code_context)
     imports: list[ast.stmt] = []
     files: list[ast.stmt] = []
     inputs: list[ast.stmt] = []
     template = ""
-    for node in module.body:
+    for node in parse_or_raise(code_context).body:
         match node:
             case ast.Import() | ast.ImportFrom():
                 imports.append(node)

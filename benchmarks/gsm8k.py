@@ -1,12 +1,12 @@
 """GSM8K: grade-school word problems whose answer is a number."""
 
 import re
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Literal
+from dataclasses import dataclass
+from typing import Any, Literal
 
-from harness import Catalog, Environment, Exemplar, Problem, Sandbox, Solution, Verdict, digest, replies
+from harness import Catalog, Exemplar, WordProblem, digest
 
+from .published import Questions
 from .sources import Hub, fingerprint, load_rows
 
 HUB_DATASET = "openai/gsm8k"
@@ -17,43 +17,28 @@ _DIGESTS = {
 }
 
 
-@dataclass(frozen=True)
-class Gsm8k:
-    data_dir: Path | None = None
+@dataclass
+class Gsm8k(Questions):
     split: Literal["test", "train"] = "test"
-    _problems: dict[str, Problem] = field(default_factory=dict, init=False, repr=False, compare=False)
-    _answers: dict[str, str] = field(default_factory=dict, init=False, repr=False, compare=False)
-
-    grader_version = f"1.{replies.VERSION}"
-    environment = Environment()
 
     def load(self) -> Catalog:
+        self.problems, self.answers = {}, {}
         training = self._rows("train")
         rows = training if self.split == "train" else self._rows("test")
         library = {"gsm8k": tuple(_exemplar(question, working) for question, working in training[:_SHOTS])}
+        alike: dict[str, Any] = {"answer_format": "number", "family": "gsm8k", "library": library}
         for index, (question, working) in enumerate(rows):
             if self.split == "test" or index >= _SHOTS:
-                self._problems[str(index)] = Problem(
-                    str(index), "gsm8k", "question", question, answer_format="number", family="gsm8k", library=library
-                )
-                self._answers[str(index)] = _final_answer(working)
+                self.problems[str(index)] = WordProblem(str(index), "gsm8k", "question", question, **alike)
+                self.answers[str(index)] = _final_answer(working)
         rows_digest, notes = fingerprint([training[:_SHOTS], rows], _DIGESTS[self.split])
         return Catalog(
-            tasks={"gsm8k": list(self._problems)},
+            tasks={"gsm8k": list(self.problems)},
             kind="question",
             digest=rows_digest,
             identity={"prompts": digest(training[:_SHOTS]), "questions": digest([question for question, _ in rows])},
             notes=(*notes, "training split") if self.split == "train" else notes,
         )
-
-    def problem(self, problem_id: str) -> Problem:
-        return self._problems[problem_id]
-
-    def reference(self, problem_id: str) -> str:
-        return f"So the answer is {self._answers[problem_id]}."
-
-    async def grade(self, problem: Problem, solution: Solution, sandbox: Sandbox) -> Verdict:
-        return replies.grade_answer(problem, solution, self._answers[problem.id])
 
     def _rows(self, split: str) -> list[tuple[str, str]]:
         rows = load_rows(self.data_dir, f"gsm8k/{split}.jsonl", Hub(HUB_DATASET, "main", split), ("question", "answer"))

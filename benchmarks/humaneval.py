@@ -1,11 +1,10 @@
 """HumanEval: functions to finish from a signature and a docstring. HumanEval-ET adds about a hundred tests each."""
 
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-
-from harness import Case, Catalog, Environment, Problem, Sandbox, Solution, Verdict, checking, digest, replies
+from harness import Case, Catalog, Problem, Sandbox, Solution, Verdict, checking, digest
 
 from .docstrings import docstring_examples
+from .extended import ExtendedTests
+from .published import Published
 from .sources import Hub, Row, fingerprint, load_rows
 
 HUB_DATASET = "openai/openai_humaneval"
@@ -22,18 +21,11 @@ ET_FLAGS = {
 }
 
 
-@dataclass(frozen=True)
-class HumanEval:
-    data_dir: Path | None = None
-    _rows: dict[str, Row] = field(default_factory=dict, init=False, repr=False, compare=False)
-
-    grader_version = f"1.{checking.VERSION}.{replies.VERSION}"
-    environment = Environment()
-
+class HumanEval(Published):
     def load(self) -> Catalog:
         columns = ("task_id", "prompt", "entry_point", "canonical_solution", "test")
         rows = load_rows(self.data_dir, "humaneval/HumanEval.jsonl.gz", Hub(HUB_DATASET), columns)
-        self._rows.update({row["task_id"]: row for row in rows})
+        self._rows = {row["task_id"]: row for row in rows}
         rows_digest, notes = fingerprint(self._rows, _DIGEST)
         shown = [(row["prompt"], [case.source for case in _visible_tests(row)]) for row in rows]
         return Catalog(
@@ -65,25 +57,13 @@ class HumanEval:
         return await checking.grade_program(problem, solution, cases, sandbox)
 
 
-@dataclass(frozen=True)
-class HumanEvalEt(HumanEval):
-    """The same problems, graded on the extended tests."""
-
-    _extended: dict[str, list[str]] = field(default_factory=dict, init=False, repr=False, compare=False)
+class HumanEvalEt(ExtendedTests, HumanEval):
+    flags = ET_FLAGS
 
     def load(self) -> Catalog:
-        base = super().load()
-        hub = Hub(HUB_DATASET_ET, split="train")
+        base, hub = super().load(), Hub(HUB_DATASET_ET, split="train")
         rows = load_rows(self.data_dir, "humaneval_et/HumanEval_ET.jsonl", hub, ("task_id", "test_case_list"))
-        tests = {row["task_id"]: list(dict.fromkeys(map(str.strip, row["test_case_list"]))) for row in rows}
-        self._extended.update({name: tests[name] for name in self._rows if name in tests})
-        rows_digest, notes = fingerprint([base.digest, self._extended], _ET_DIGEST)
-        return replace(base, tasks={"humaneval": list(self._extended)}, digest=rows_digest, notes=notes)
-
-    async def grade(self, problem: Problem, solution: Solution, sandbox: Sandbox) -> Verdict:
-        cases = [Case(source) for source in self._extended[problem.id]]
-        verdict = await checking.grade_program(problem, solution, cases, sandbox)
-        return replace(verdict, flag=ET_FLAGS.get(problem.id, ""))
+        return self.extend(base, rows, "test_case_list", _ET_DIGEST)
 
 
 def _visible_tests(row: Row) -> tuple[Case, ...]:

@@ -1,22 +1,12 @@
 """MBPP: short functions, each described in a sentence and three asserts. MBPP-ET adds about a hundred more."""
 
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Literal
 
-from harness import (
-    Case,
-    Catalog,
-    Environment,
-    Problem,
-    Sandbox,
-    Solution,
-    UsageError,
-    Verdict,
-    checking,
-    replies,
-)
+from harness import Case, Catalog, Problem, Sandbox, Solution, UsageError, Verdict, checking
 
+from .extended import ExtendedTests
+from .published import Published
 from .sources import Hub, fingerprint, load_rows
 
 HUB_DATASET = "google-research-datasets/mbpp"
@@ -46,19 +36,14 @@ class _Item:
     asserts: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Mbpp:
-    data_dir: Path | None = None
+@dataclass
+class Mbpp(Published):
     subset: Literal["full", "sanitized"] = "full"
     split: Literal["test", "train"] = "test"
-    _items: dict[str, _Item] = field(default_factory=dict, init=False, repr=False, compare=False)
-
-    grader_version = f"1.{checking.VERSION}.{replies.VERSION}"
-    environment = Environment()
 
     def load(self) -> Catalog:
         items = self._full() if self.subset == "full" else self._sanitized()
-        self._items.update({str(number): items[number] for number in sorted(items) if number in _IDS[self.split]})
+        self._items = {str(number): items[number] for number in sorted(items) if number in _IDS[self.split]}
         shown = [(name, item.text, item.setup, item.asserts) for name, item in self._items.items()]
         rows_digest, notes = fingerprint(shown, _DIGESTS[self.subset, self.split])
         labels = {"sanitized subset": self.subset == "sanitized", "training split": self.split == "train"}
@@ -106,29 +91,15 @@ class Mbpp:
         }
 
 
-@dataclass(frozen=True)
-class MbppEt(Mbpp):
-    """The same problems, graded on the extended tests."""
-
-    _extended: dict[str, list[str]] = field(default_factory=dict, init=False, repr=False, compare=False)
-
-    def __post_init__(self) -> None:
-        if (self.subset, self.split) != ("full", "test"):
-            raise UsageError("MBPP-ET extends only the full test split; leave out subset= and split=.")
+class MbppEt(ExtendedTests, Mbpp):
+    flags = ET_FLAGS
 
     def load(self) -> Catalog:
-        base = super().load()
-        hub = Hub(HUB_DATASET_ET, split="train")
+        if (self.subset, self.split) != ("full", "test"):
+            raise UsageError("MBPP-ET extends only the full test split; leave out subset= and split=.")
+        base, hub = super().load(), Hub(HUB_DATASET_ET, split="train")
         rows = load_rows(self.data_dir, "mbpp_et/mbpp_et_test_rebuilt.jsonl.gz", hub, ("task_id", "test_list"))
-        tests = {str(row["task_id"]): list(dict.fromkeys(map(str.strip, row["test_list"]))) for row in rows}
-        self._extended.update({name: tests[name] for name in self._items if name in tests})
-        rows_digest, notes = fingerprint([base.digest, self._extended], _ET_DIGEST)
-        return replace(base, tasks={"mbpp": list(self._extended)}, digest=rows_digest, notes=notes)
-
-    async def grade(self, problem: Problem, solution: Solution, sandbox: Sandbox) -> Verdict:
-        cases = [Case(source) for source in self._extended[problem.id]]
-        verdict = await checking.grade_program(problem, solution, cases, sandbox)
-        return replace(verdict, flag=ET_FLAGS.get(problem.id, ""))
+        return self.extend(base, rows, "test_list", _ET_DIGEST)
 
 
 def _item(text: str, code: str, setup: str, asserts: list[str]) -> _Item:

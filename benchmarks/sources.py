@@ -2,14 +2,15 @@
 
 import gzip
 import json
-import tempfile
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness import UsageError, cache_dir, digest
+from filelock import FileLock
+
+from harness import UsageError, cache_dir, digest, replace_file
 
 Row = dict[str, Any]
 
@@ -69,9 +70,8 @@ def hub_rows(hub: Hub, columns: Sequence[str]) -> list[Row]:
     if not (folder / name).is_file():
         rows = _download_rows(hub, columns)
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=folder, delete=False) as file:
-            file.writelines(json.dumps(row) + "\n" for row in rows)
-        Path(file.name).replace(folder / name)
+        with FileLock(folder / ".lock"):  # the shards of a job all arrive here at once
+            replace_file(folder / name, (json.dumps(row) + "\n" for row in rows))
     return local_rows(folder, name, columns)
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from .contracts import traces
 from .contracts.method import Attempt, Context, Method
 from .contracts.model import Ability, Guidance, Message, Model, Purpose, Reply, Request, TokenChange, Usage
 from .contracts.problems import (
@@ -17,11 +18,13 @@ from .contracts.problems import (
     Solution,
     Status,
     Verdict,
+    WordProblem,
 )
 from .contracts.sandbox import Environment, Guest, Limits, Outcome, Sandbox, Session
+from .contracts.traits import Traits
 from .digests import derive_seed, digest, digest_path
 from .errors import BudgetExceededError, ContextOverflowError, FilteredError, InfrastructureError, UsageError
-from .paths import cache_dir
+from .paths import cache_dir, replace_file
 from .prompts import Prompts
 
 __all__ = [
@@ -58,13 +61,17 @@ __all__ = [
     "Solution",
     "Status",
     "TokenChange",
+    "Traits",
     "Usage",
     "UsageError",
     "Verdict",
+    "WordProblem",
     "cache_dir",
     "derive_seed",
     "digest",
     "digest_path",
+    "replace_file",
+    "traces",
 ]
 
 # A wheel holds methods/, benchmarks/, conf/ and sandbox/ inside this package; a checkout has them beside it.

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
 
@@ -29,3 +30,14 @@ def digest_path(path: Path) -> str:
 def derive_seed(*parts: object) -> int:
     """A 31-bit seed, which every back end accepts."""
     return int(digest(parts)[:8], 16) >> 1
+
+
+def without_defaults(record: Any) -> dict[str, Any]:
+    """A dataclass's fields. Leaving defaults out keeps rows short, and digests stable when a field is added."""
+    return {
+        field.name: value
+        for field in fields(record)
+        if field.compare
+        and (value := getattr(record, field.name))
+        != (field.default if field.default_factory is MISSING else field.default_factory())
+    }

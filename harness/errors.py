@@ -1,5 +1,8 @@
 """The failures that the runner tells apart. Anything else is a bug, and shows its traceback."""
 
+import difflib
+from collections.abc import Collection, Iterable
+
 
 class UsageError(Exception):
     """Bad input or configuration. The message is one sentence with cause and fix; exit status 2."""
@@ -23,3 +26,13 @@ class FilteredError(Exception):
 
 class BugError(Exception):
     """The traceback of a bug in another process."""
+
+
+def require_known(what: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            close = difflib.get_close_matches(name, list(known)[:10_000], n=1)
+            listed = ", ".join(sorted(known) if len(known) <= 30 else [*list(known)[:3], "and the like"])
+            raise UsageError(
+                f"Unknown {what} {name!r}; " + (f"did you mean {close[0]}?" if close else f"use {listed}.")
+            )

@@ -1,9 +1,10 @@
-"""The folders that the harness writes to."""
+"""The folders that the harness writes to, and how it writes there."""
 
 import errno
 import os
 import sqlite3
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import platformdirs
@@ -30,6 +31,20 @@ def make_folder(folder: Path, fix: str) -> Path:
             raise
         raise UsageError(f"Cannot write to {folder} ({error.strerror}); {fix}.") from None
     return folder
+
+
+def replace_file(path: Path, lines: Iterable[str]) -> None:
+    """Readers see the old file or the new one, never a mixture."""
+    draft = path.with_name(f".{path.name}.draft")
+    draft.unlink(missing_ok=True)  # in someone else's folder, it could be a link to any file
+    try:
+        with draft.open("x", encoding="utf-8", newline="\n") as file:
+            file.writelines(lines)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -4,14 +4,13 @@ import re
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
-from harness import Ability, Attempt, Context, Kind, Problem, Prompts, Request
+from harness import Attempt, Context, Problem, Prompts, Request, WordProblem
 
+from .defaults import REPLY_TOKENS, FewShot
 from .exemplars import FOLDER, ProgramExemplar, program_examples
-from .limits import REPLY_TOKENS
 from .program_aided import FENCE, fenced, few_shot, find_program, question_of, run_program
 
 PROMPTS = Prompts(Path(__file__).parent / "prompts" / "pal.yaml")
@@ -20,17 +19,11 @@ _DEFINES_SOLUTION = re.compile(r"^[ \t]*+def solution\b", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class ProgramAided:
-    shots: NonNegativeInt | None = None
+class ProgramAided(FewShot):
     max_tokens: PositiveInt | None = REPLY_TOKENS
     seconds: PositiveFloat = 10.0
-    temperature: NonNegativeFloat = 0.0
-    top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
     paper_limits: bool = True  # as in stored configurations that lack it; conf/method turns it off
 
-    version = 1
-    kinds = frozenset[Kind]({"question"})
-    needs = frozenset[Ability]()
     files = (PROMPTS.path, FOLDER)
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
@@ -39,7 +32,7 @@ class ProgramAided:
             for example in program_examples(problem, self.shots)
         ]
         asked = PROMPTS.render("question", question=question_of(problem))
-        as_published = self.paper_limits and problem.family == "gsm8k"
+        as_published = self.paper_limits and isinstance(problem, WordProblem)
         request = Request(
             few_shot(PROMPTS.render("system"), problem.instruction, shown, asked),
             self.max_tokens or (512 if as_published else REPLY_TOKENS),

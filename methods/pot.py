@@ -5,14 +5,13 @@ import textwrap
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
-from harness import Ability, Attempt, Context, Kind, Problem, Prompts, Request
+from harness import Attempt, Context, Problem, Prompts, Request, WordProblem
 
+from .defaults import REPLY_TOKENS, FewShot
 from .exemplars import FOLDER, program_examples
-from .limits import REPLY_TOKENS
 from .program_aided import FENCE, fenced, few_shot, find_program, question_of, run_program
 
 PROMPTS = Prompts(Path(__file__).parent / "prompts" / "pot.yaml")
@@ -23,18 +22,12 @@ _ANSWER_OR_TEXT = re.compile(r"""(?P<name>\banswer\b)|"(?:\\.|[^\\"\n])*"|'(?:\\
 
 
 @dataclass(frozen=True)
-class ProgramOfThoughts:
-    shots: NonNegativeInt | None = None
+class ProgramOfThoughts(FewShot):
     max_tokens: PositiveInt | None = REPLY_TOKENS
     seconds: PositiveFloat = 5.0
     comment_bias: float = -2.0
-    temperature: NonNegativeFloat = 0.0
-    top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
     paper_limits: bool = True  # as in stored configurations that lack it; conf/method turns it off
 
-    version = 1
-    kinds = frozenset[Kind]({"question"})
-    needs = frozenset[Ability]()
     files = (PROMPTS.path, FOLDER)
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
@@ -47,7 +40,7 @@ class ProgramOfThoughts:
             for example in program_examples(problem, self.shots)
         ]
         asked = PROMPTS.render("question", question=question_of(problem))
-        as_published = self.paper_limits and problem.family == "gsm8k"
+        as_published = self.paper_limits and isinstance(problem, WordProblem)
         request = Request(
             few_shot(PROMPTS.render("system"), problem.instruction, shown, asked),
             self.max_tokens or (256 if as_published else REPLY_TOKENS),
@@ -67,7 +60,7 @@ class ProgramOfThoughts:
         asked = PROMPTS.render("question", question=question_of(problem))  # as well, since a prefill may be ignored
         request = Request(
             few_shot(PROMPTS.render("zero_shot_system"), problem.instruction, [], asked),
-            self.max_tokens or (360 if self.paper_limits and problem.family == "gsm8k" else REPLY_TOKENS),
+            self.max_tokens or (360 if self.paper_limits and isinstance(problem, WordProblem) else REPLY_TOKENS),
             prefill=FENCE + opening,
             prefill_stop=("```", "\n# Question"),
             logit_bias=(("#", self.comment_bias), (" #", self.comment_bias)) if self.comment_bias else (),

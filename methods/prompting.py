@@ -3,34 +3,29 @@
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, ClassVar
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import PositiveInt
 
-from harness import CODE_KINDS, Ability, Attempt, Context, Kind, Message, Problem, Prompts, Reply, Request, Solution
+from harness import CODE_KINDS, Attempt, Context, Message, Problem, Prompts, Reply, Request, Solution, Traits
 from harness.replies import read_answer
 
 from . import coding
+from .defaults import REPLY_TOKENS, FewShot
 from .exemplars import FOLDER, worked_examples
-from .limits import REPLY_TOKENS
 
 PROMPTS = Prompts(Path(__file__).parent / "prompts" / "questions.yaml")
 NEXT_QUESTION = "\nQ:"
 
 
 @dataclass(frozen=True)
-class Direct:
-    shots: NonNegativeInt | None = None
+class Direct(FewShot):
     max_tokens: PositiveInt = REPLY_TOKENS
-    temperature: NonNegativeFloat = 0.0
-    top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
 
-    version: ClassVar[int] = 1
-    kinds: ClassVar[frozenset[Kind]] = CODE_KINDS | {"question"}
-    needs: ClassVar[frozenset[Ability]] = frozenset()
-    files: ClassVar[tuple[Path, ...]] = (PROMPTS.path, coding.PROMPTS.path, FOLDER / "general.yaml")
-    executes: ClassVar[bool] = False
-    reasons: ClassVar[bool] = False
+    kinds = CODE_KINDS | FewShot.kinds
+    files = (PROMPTS.path, coding.PROMPTS.path, FOLDER / "general.yaml")
+    executes = False
+    reasons = False
+    traits = Traits(baseline=0)
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         if problem.kind == "question":
@@ -74,6 +69,6 @@ class Direct:
         return Request(tuple(messages), self.max_tokens, prefill=prefill, stop=(NEXT_QUESTION,))
 
 
-@dataclass(frozen=True)
 class ChainOfThought(Direct):
-    reasons: ClassVar[bool] = True
+    reasons = True
+    traits = Traits(baseline=1)

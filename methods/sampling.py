@@ -6,14 +6,15 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import ClassVar
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
-from harness import CODE_KINDS, Ability, Attempt, Context, Kind, Method, Problem, Solution, UsageError
+from harness import CODE_KINDS, Ability, Attempt, Context, Kind, Method, Problem, Solution, Traits, UsageError, traces
 from harness.replies import read_answer
 
 from .coding import Tested, VisibleTests
+from .defaults import TopP
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,12 @@ class _Sampled:
     inner: Method
     n: PositiveInt
     temperature: PositiveFloat
-    top_p: Annotated[float, Field(gt=0, le=1)]
+    top_p: TopP
     concurrency: PositiveInt = 8
 
     own_version: ClassVar[int]
     own_kinds: ClassVar[frozenset[Kind]]
+    traits: ClassVar[Traits] = Traits(draws_option="n")
 
     @property
     def version(self) -> str:
@@ -82,7 +84,7 @@ class SelfConsistency(_Sampled):
                 votes.update([] if answer is None else [answer])
                 # The majority so far, which stands if the budget ends here.
                 leader = first_with[votes.most_common(1)[0][0] if votes else None]
-                trace = {"type": "vote", "votes": dict(votes)}
+                trace = traces.Votes(type="vote", votes=dict(votes))
                 yield replace(leader, accepted=drawn == self.n, supersedes=True, trace=trace, tags={"drawn": drawn})
 
 

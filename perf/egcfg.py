@@ -15,7 +15,7 @@ from typing import Any
 from harness import Ability, Attempt, Environment, Guest, Model, Problem, Reply, Request, Sandbox, Session, Usage
 from harness.checking import parse_cases
 from harness.models.local import LocalModel
-from harness.models.templating import Template
+from harness.models.template import Template
 from harness.models.transcript import Transcript
 from harness.sandboxes import AutoLauncher
 from harness.solving import solve
@@ -50,7 +50,7 @@ class PlainModel:
     async def generate(self, request: Request) -> Reply:
         import torch
 
-        from harness.models.local.sampling import Sampler
+        from harness.models.local.sampler import Sampler
 
         began = time.perf_counter()
         prompt = self._template.prompt(request)
@@ -102,7 +102,7 @@ async def main() -> None:
     print(f"plain loop: {plain_seconds:.1f} s, {model.seconds:.1f} s of it in the model; {cold.started} interpreters")
     if ours != plain:
         raise SystemExit(f"The attempts differ:\n{ours}\n{plain}")
-    print(f"same program, and the same candidates, signal and changed tokens on all {len(ours.trace['lines'])} lines")
+    print("same program, and the same candidates, signal and changed tokens on every line")
     print(f"ratio: {plain_seconds / our_seconds:.1f}")
 
 

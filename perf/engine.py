@@ -157,9 +157,9 @@ def workload() -> Workload:
     import torch
     import transformers
 
-    from harness.building import build
     from harness.models.local.hardware import choose_dtype
-    from harness.models.templating import Template
+    from harness.models.template import Template
+    from harness.runner.instantiate import build
 
     bench = build({"_target_": "harness.benchmarks.bbh.Bbh", "data_dir": os.environ.get("HARNESS_DATA")}, "bench")
     method = build({"_target_": "harness.methods.prompting.ChainOfThought", "max_tokens": MAX_TOKENS}, "method")

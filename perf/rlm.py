@@ -32,7 +32,7 @@ def _resident() -> int:
 async def _solve_each(length: int) -> tuple[float, int]:
     fresh = import_module("harness.benchmarks.fresh").Fresh(length=length)
     method = import_module("harness.methods.rlm").RecursiveLanguageModel()
-    solver_of = import_module("tests.rlm.scripts").solver_of
+    solver_of = import_module("tests.methods.rlm.scripts").solver_of
     peak = 0
 
     async def solve_all() -> None:

@@ -17,11 +17,12 @@ from typing import Any, TypeVar
 
 from openai import AsyncOpenAI
 
-from harness.cli.composing import compose_jobs
-from harness.records.reading import read_calls, read_run
-from harness.runner.job import Job, plan
+from harness.cli.config import compose_jobs
+from harness.records.reader import read_calls, read_run
+from harness.runner.job import Job
+from harness.runner.plan import plan
 from harness.runner.resources import Resources
-from harness.runner.running import run_job
+from harness.runner.run import run_job
 
 IN_FLIGHT = 256
 REQUESTS = 10 * IN_FLIGHT

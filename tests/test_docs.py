@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from harness.records.reading import find_runs
+from harness.records.reader import find_runs
 from harness.report.entries import group_runs
-from harness.report.loading import load_run
+from harness.report.frames import load_run
 from harness.report.tables import build_tables, write_tables
 
 ROOT = Path(__file__).parents[1]

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from harness import Catalog, Environment, Problem, Sandbox, Solution, UsageError, Verdict, checking, digest, replies
 from harness.inputs import Row, column_key, read_table
 
-from .coding import read_coding_tasks
+from .functions import read_coding_tasks
 from .items import Item
 from .layout import ANSWER_ALIASES, COLUMNS, Layout
 from .options import may_hold_options

@@ -11,13 +11,13 @@ from harness import (
     Problem,
     Sandbox,
     Solution,
+    Traits,
     UsageError,
     Verdict,
     derive_seed,
     digest,
+    replies,
 )
-from harness.replies import VERSION as READER_VERSION
-from harness.replies import grade_answer
 
 from . import long, short
 from .items import Item, read_data
@@ -36,18 +36,14 @@ class Fresh:
     count: int = 250
     seed: int = 0
 
+    grader_version = f"{VERSION}.{replies.VERSION}"
+    environment = Environment()
+    traits = Traits(size_option="size")
+
     def __post_init__(self) -> None:
         for option, (least, most) in BOUNDS.items():
             if not least <= (value := getattr(self, option)) <= most:
                 raise UsageError(f"bench.{option}={value} is out of range; choose a number from {least} to {most}.")
-
-    @property
-    def grader_version(self) -> str:
-        return f"{VERSION}.{READER_VERSION}"
-
-    @property
-    def environment(self) -> Environment:
-        return Environment()
 
     def load(self) -> Catalog:
         # `count` is left out: a problem depends on its id alone, and the runner hashes the ids itself.
@@ -85,7 +81,7 @@ class Fresh:
         return self._item(problem_id).answer
 
     async def grade(self, problem: Problem, solution: Solution, sandbox: Sandbox) -> Verdict:
-        return grade_answer(problem, solution, self.reference(problem.id))
+        return replies.grade_answer(problem, solution, self.reference(problem.id))
 
     def _item(self, problem_id: str) -> Item:
         task, _, index = problem_id.partition("/")

@@ -2,12 +2,12 @@
 
 import ast
 import builtins
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from harness.contracts.problems import Case
 from harness.errors import UsageError
+from harness.replies import parse_or_raise
 
 MAX_CHARACTERS = 16 << 20
 _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
@@ -22,7 +22,7 @@ def parse_cases(source: str, entry_point: str = "") -> tuple[Case, ...]:
     """
     cases, characters = [], 0
     try:
-        for case in _split(_parse(source).body, [], entry_point):
+        for case in _split(parse_or_raise(source).body, [], entry_point):
             cases.append(case)
             if (characters := characters + len(case.source)) > MAX_CHARACTERS:
                 raise UsageError("A problem's tests exceed 16 MiB, counting set-up once for each assert; use fewer.")
@@ -37,7 +37,7 @@ def entry_point_of(cases: Iterable[Case]) -> str:
     shadowed: Counter[str] = Counter()  # a task may ask for a function named like a builtin
     for case in cases:
         try:
-            tree = _parse(case.source)
+            tree = parse_or_raise(case.source)
         except SyntaxError:
             continue
         bound = {"candidate", *_bound_names(tree)}
@@ -45,11 +45,6 @@ def entry_point_of(cases: Iterable[Case]) -> str:
         own.update([name for name in called if name not in _BUILTINS][:1])
         shadowed.update(called[-1:])
     return next((name for name, _ in (own or shadowed).most_common(1)), "")
-
-
-def _parse(source: str) -> ast.Module:
-    with warnings.catch_warnings(action="ignore"):  # data sets are full of invalid escapes
-        return ast.parse(source)
 
 
 def _split(statements: Sequence[ast.stmt], shared: list[str], entry_point: str) -> Iterator[Case]:

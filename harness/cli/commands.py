@@ -1,16 +1,16 @@
 """What each command does. Each takes its arguments and returns the exit status."""
 
-from collections.abc import Callable
 from pathlib import Path
 
-from ..account import Account
+from ..contracts.config import Options
 from ..errors import UsageError
-from ..runner.regrading import regrade
-from .composing import Config, compose_jobs, run_folder
-from .launching import is_launcher_option, launch_all
+from ..records.account import Account
+from ..runner.regrade import regrade
+from .config import compose_jobs, run_folder
+from .launchers import is_launcher_option, launch_all
 from .options import BENCH, METHOD, SANDBOX, allow_only, refuse, typed_options
 from .stored import stored_config
-from .sweeping import plan_all, run_all, with_resources
+from .sweep import plan_all, run_all, with_resources
 from .tables import Shown, say, show_run
 from .usage import DONE, INCOMPLETE
 
@@ -41,7 +41,7 @@ def score(arguments: list[str]) -> int:
     return run_all(plan_all(configs), ["score", *arguments])
 
 
-def _score_run(current: Config, arguments: list[str]) -> int:
+def _score_run(current: Options, arguments: list[str]) -> int:
     path = run_folder(current, "outputs")
     config = stored_config(path, current, arguments, ["bench"]) | {"concurrency": current["concurrency"]}
     if not with_resources(lambda resources: regrade(path, config, resources)):
@@ -72,7 +72,7 @@ def export(arguments: list[str]) -> int:
 
 
 def check(arguments: list[str]) -> int:
-    from .check import check as run_check
+    from .regression import check as run_check
 
     return run_check(arguments)
 
@@ -86,10 +86,5 @@ def doctor(arguments: list[str]) -> int:
     return DONE
 
 
-def _path(config: Config, option: str) -> Path:
+def _path(config: Options, option: str) -> Path:
     return Path(str(config[option])).expanduser()
-
-
-BY_NAME: dict[str, Callable[[list[str]], int]] = {
-    command.__name__: command for command in (score, report, check, export, doctor)
-}

@@ -8,19 +8,21 @@ from functools import partial
 from importlib import metadata
 from pathlib import Path
 
-from ..building import build
+from ..contracts.config import Options
 from ..contracts.sandbox import Environment, Guest, Launcher
+from ..contracts.traits import Traits
 from ..errors import InfrastructureError, UsageError
 from ..paths import response_cache_dir
-from ..runner.job import load_benchmark
-from .composing import Config, compose_jobs
+from ..runner.instantiate import build, resolve
+from ..runner.plan import load_benchmark
+from .config import compose_jobs
+from .presets import Presets
 from .tables import say
 
-BENCHMARKS = "bbh,gsm8k,mbpp,mbpp_et,humaneval,humaneval_et,ds1000,codecontests"
 PROBE = Guest((("probe", "def add(host, a, b):\n    return a + b\n"),))
 
 
-def examine(config: Config, arguments: list[str]) -> None:
+def examine(config: Options, arguments: list[str]) -> None:
     for name, probe in _probes(config, arguments):
         try:
             say(f"ok  {name:<22}{probe()}")
@@ -28,15 +30,16 @@ def examine(config: Config, arguments: list[str]) -> None:
             say(f"no  {name:<22}{error}")
 
 
-def _probes(config: Config, arguments: list[str]) -> Iterator[tuple[str, Callable[[], str]]]:
+def _probes(config: Options, arguments: list[str]) -> Iterator[tuple[str, Callable[[], str]]]:
     for each in compose_jobs("config", ["-m", "sandbox=docker,namespace,apptainer"]):
         launcher = build(each["sandbox"], "sandbox")
         yield f"sandbox {type(launcher).__name__.removesuffix('Launcher').lower()}", partial(_sandbox, launcher)
     yield "local engine", _device
     yield "vllm", partial(_installed, "vllm", 'on a CUDA machine, run without constraints.txt: pip install ".[vllm]"')
     yield "server", _server
-    local = [argument for argument in arguments if argument.startswith("data_dir=")]
-    for each in compose_jobs("config", ["-m", f"bench={BENCHMARKS}", *local]):
+    local = [argument for argument in arguments if not argument.startswith("results_dir=")]
+    benches = ",".join(Presets(arguments).having("bench", "data_dir"))
+    for each in compose_jobs("config", ["-m", f"bench={benches}", *local]):
         yield f"data {each['names']['bench']}", partial(_data, each["bench"])
     yield "results", partial(_space, Path(config["results_dir"]))
     yield "response cache", partial(_space, response_cache_dir())
@@ -71,8 +74,8 @@ def _server() -> str:
     return f"{_installed('openai', 'run: pip install openai')}; OPENAI_API_KEY {key}"
 
 
-def _data(bench: Config) -> str:
-    if bench["data_dir"] is None and bench["_target_"].endswith("CodeContests"):
+def _data(bench: Options) -> str:
+    if bench["data_dir"] is None and Traits.of(resolve(bench["_target_"], "bench.")).large_download:
         return "not tried, as it is a large download; the first run fetches it"
     _, catalog = load_benchmark(bench)
     return "; ".join([f"{sum(map(len, catalog.tasks.values())):,} problems", *catalog.notes])

@@ -9,7 +9,7 @@ from typing import Any, TextIO, cast
 
 from ..errors import BugError, InfrastructureError, UsageError
 from ..paths import is_disk_full
-from ..redaction import remember, remember_typed, scrubbed
+from ..records.redaction import remember, remember_typed, scrubbed
 from .usage import BAD_INPUT, BUG, COMMANDS, DONE, INCOMPLETE, help_text
 
 _HARNESS = Path(__file__).parents[1]
@@ -66,7 +66,7 @@ def _dispatch(arguments: list[str]) -> int:
     from . import commands
 
     if arguments[0] in COMMANDS:
-        return commands.BY_NAME[arguments[0]](arguments[1:])
+        return int(getattr(commands, arguments[0])(arguments[1:]))
     if arguments[0].isalpha():
         raise UsageError(f"Unknown command {arguments[0]!r}; use {', '.join(COMMANDS)}, or options such as method=coc.")
     return commands.run(arguments)

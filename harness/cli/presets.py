@@ -10,8 +10,8 @@ from typing import Any
 
 import yaml
 
-from ..building import annotations_of
-from ..runner.source import targets_in
+from ..runner.instantiate import annotations_of
+from ..runner.source import targets_in, values_in
 from .usage import CONF
 
 
@@ -29,11 +29,11 @@ class Presets:
 
     def values_of(self, option: str) -> Iterator[Any]:
         """Every value that a preset gives to an option of this name."""
-        waiting = list(self._files)
-        while waiting:
-            if isinstance(node := waiting.pop(), dict):
-                yield from [node[option]] if option in node else []
-                waiting += node.values()
+        return values_in(self._files, option)
+
+    def having(self, group: str, option: str) -> list[str]:
+        """The group's presets that set the option."""
+        return sorted({file.stem for file, keys in self._files.items() if file.parent.name == group and option in keys})
 
     def annotations(self, option: str) -> list[Any]:
         """In every class that has an option of this name."""
@@ -48,9 +48,9 @@ class Presets:
         return hints
 
     @cached_property
-    def _files(self) -> list[Any]:
-        loaded = []
+    def _files(self) -> dict[Path, Any]:
+        loaded = {}
         for file in (file for folder in self._folders for file in folder.rglob("*.yaml")):
             with suppress(yaml.YAMLError, OSError):  # likewise
-                loaded.append(yaml.safe_load(file.read_bytes()))
+                loaded[file] = yaml.safe_load(file.read_bytes()) or {}
         return loaded

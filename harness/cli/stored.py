@@ -4,7 +4,6 @@ A run folder may come from anyone. It gives the values of options; what code is 
 go, rest on the user's own command and presets.
 """
 
-import copy
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
@@ -13,12 +12,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..building import resolve
+from ..contracts.config import Options
 from ..errors import UsageError
-from ..records.reading import read_run
-from ..redaction import secrets_in
+from ..records.reader import read_run
+from ..records.redaction import secrets_in
+from ..runner.instantiate import resolve
 from ..runner.source import targets_in
-from .composing import Config
+from ..text import dotted
 from .options import typed_options
 from .presets import Presets
 
@@ -26,15 +26,14 @@ _THE_RUNS_OWN = ("bench", "method", "model", "names", "changes", "seed", "budget
 _THIS_MACHINES = ("sandbox", "data_dir", "results_dir")
 
 
-def stored_config(folder: Path, current: Config, arguments: Sequence[str], used: Sequence[str]) -> Config:
+def stored_config(folder: Path, current: Options, arguments: Sequence[str], used: Sequence[str]) -> Options:
     """With the options in `arguments` applied. Of bench, method and model, those not `used` are left empty."""
-    stored = read_run(folder).config
-    config = copy.deepcopy({key: stored[key] for key in _THE_RUNS_OWN if key in stored})
+    config: Options = {key: value for key, value in read_run(folder).config.items() if key in _THE_RUNS_OWN}
     typed = [option for option in typed_options(arguments) if option.partition(".")[0] in _THE_RUNS_OWN]
     presets = Presets(arguments)
     unused = {"method", "model"}.difference(used)
     from_folder = {key: value for key, value in config.items() if key not in (*typed, *unused)}
-    if unknown := sorted(set(targets_in(from_folder)) - presets.targets):
+    if unknown := sorted(targets_in(from_folder) - presets.targets):
         raise UsageError(
             f"{folder} names the class {unknown[0]!r}, which none of your presets does; "
             "if you trust it, add --config-dir with the folder of its preset."
@@ -50,20 +49,21 @@ def stored_config(folder: Path, current: Config, arguments: Sequence[str], used:
     for option, value in _guarded(config) if "model" in used else ():
         if value in presets.values_of(option.rpartition(".")[2]) or _is_harmless(value, config):
             continue
-        for name, chosen in _untyped(option, value, typed):
-            raise UsageError(
-                f"{folder} sets {name}={chosen}, which a run folder may not choose; "
-                f"if you trust it, add {name}=VALUE yourself."
-            )
+        for name, chosen in dotted({option: value}).items():
+            if not any(f"{name}.".startswith(f"{given}.") for given in typed):
+                raise UsageError(
+                    f"{folder} sets {name}={chosen}, which a run folder may not choose; "
+                    f"if you trust it, add {name}=VALUE yourself."
+                )
     return config
 
 
-def _relocated(bench: Config, data_dir: str | None) -> Config:
+def _relocated(bench: Options, data_dir: str | None) -> Options:
     changes = {"data_dir": data_dir} if "data_dir" in bench else {}
     return bench | changes | ({"base": _relocated(bench["base"], data_dir)} if bench.get("base") else {})
 
 
-def _apply(option: str, config: Config, current: Config) -> None:
+def _apply(option: str, config: Options, current: Options) -> None:
     *parents, name = path = option.split(".")
     node = reduce(lambda node, key: node.setdefault(key, {}), parents, config)
     node[name] = reduce(getitem, path, current)
@@ -92,16 +92,7 @@ def _guarded(node: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield from _guarded(child, f"{prefix}{key}.")
 
 
-def _untyped(option: str, value: Any, typed: Sequence[str]) -> Iterator[tuple[str, Any]]:
-    if any(f"{option}.".startswith(f"{given}.") for given in typed):
-        return
-    if not isinstance(value, Mapping):
-        yield option, value
-    for key, child in value.items() if isinstance(value, Mapping) else ():
-        yield from _untyped(f"{option}.{key}", child, typed)
-
-
-def _is_harmless(value: Any, config: Config) -> bool:
+def _is_harmless(value: Any, config: Options) -> bool:
     """A server on this machine, while there is no key to lose."""
     if os.environ.get("OPENAI_API_KEY") or any(secrets_in(config)) or not isinstance(value, str):
         return False

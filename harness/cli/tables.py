@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,13 +12,15 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from ..account import Account, Result, average, tasks_label, weighting
-from ..ledger import add_rows
-from ..records.reading import read_samples
+from ..records.account import Account, Result, average, tasks_label, weighting
+from ..records.reader import read_samples
 from ..records.schema import Run, Selection, UsageRow
-from ..shortfall import Shortfall
-from ..tally import Tally
-from ..wording import plural
+from ..records.shortfall import Shortfall
+from ..records.tally import Tally
+from ..records.usage import add_rows
+from ..text import plural
+
+_GENERATED = ("generated", "of which reasoning", "calls that thought")
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,17 @@ class Shown:
     def run(self) -> Run:
         return self.result.run
 
+    @property
+    def n(self) -> int:
+        return len(self.result.marks)
+
     @cached_property
     def shortfall(self) -> Shortfall | None:
         return Shortfall.of(self.run, self.tally.causes)
 
     @property
     def heading(self) -> str:
-        extent = "" if self.result.complete else f" (PARTIAL: {self.tally.all.n} of {self.result.asked})"
+        extent = "" if self.result.complete else f" (PARTIAL: {self.n} of {self.result.asked})"
         return f"{self.run.label('method')} on {self.run.label('bench')} with {self.run.label('model')}{extent}"
 
 
@@ -62,7 +68,7 @@ def say(text: str | Table) -> None:
 def show_run(shown: Shown) -> None:
     say(f"\n{shown.heading}")
     tally = shown.tally
-    if tally.all.n:
+    if shown.n:
         if shown.shortfall:
             say(f"Warning: {shown.shortfall}.")
         say(f"Headline: {_headline(shown.result)}")
@@ -71,7 +77,7 @@ def show_run(shown: Shown) -> None:
             "Outcomes: "
             + ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in tally.outcomes.most_common())
         )
-        if not shown.run.config.get("outputs"):
+        if not shown.run.traits.imported:
             say(_latency(shown))
             say(_tokens(shown))
     say("")
@@ -84,10 +90,8 @@ def show_comparison(runs: Sequence[Shown]) -> None:
     rows = []
     for shown in runs:
         tally, run = shown.tally, shown.run
-        total, n = add_rows(tally.usage.values(), "all"), tally.all.n
-        same_bench = {each.result.tasks for each in runs if each.run.label("bench") == run.label("bench")} - {
-            frozenset()
-        }
+        total, n = add_rows(tally.usage.values(), "all"), shown.n
+        same_bench = {each.result.tasks for each in runs if each.n and each.run.label("bench") == run.label("bench")}
         rows.append(
             [
                 run.label("bench") + (tasks_label(run, shown.result.tasks) if n and len(same_bench) > 1 else ""),
@@ -96,14 +100,11 @@ def show_comparison(runs: Sequence[Shown]) -> None:
                 str(n) if shown.result.complete else f"PARTIAL {n} of {shown.result.asked}",
                 _percent(shown.result.accuracy),
                 f"{np.median(tally.seconds['total']):.2f}" if n else "",
-                _each(total.prompt, n),
-                _each(total.generated, n),
-                _each(total.reasoning, n),
+                *(_each(count, n) for count in (total.prompt, total.generated, total.reasoning)),
                 _thought(total),
             ]
         )
-    header = ["bench", "method", "model", "n", "accuracy", "median s", "prompt tokens", "generated"]
-    header += ["of which reasoning", "calls that thought"]
+    header = ["bench", "method", "model", "n", "accuracy", "median s", "prompt tokens", *_GENERATED]
     for shown in (shown for shown in runs if shown.shortfall):
         say(f"\nWarning on {shown.heading}: {shown.shortfall}.")
     say(_table("Comparison (time and tokens per problem)", header, rows, text_columns=3))
@@ -125,16 +126,20 @@ def _headline(result: Result) -> str:
 
 def _accuracy(shown: Shown) -> Table:
     tally, result = shown.tally, shown.result
-    counts = [*sorted(tally.tasks.items() if len(tally.tasks) > 1 else []), ("all", tally.all)]
-    rows = [[task, str(c.n), str(c.correct), _percent(c.correct / c.n), _percent(c.strict / c.n)] for task, c in counts]
-    strict = {problem: count.strict / count.n for problem, count in tally.problems.items()}
+    strict = replace(
+        result, marks=tuple(mark._replace(correct=tally.strict.get(mark.key, False)) for mark in result.marks)
+    )
+    rows = []
+    for task in result.summaries if len(result.tasks) > 1 else [None]:
+        ours, theirs = result.summaries[task], strict.summaries[task]
+        rows.append([task or "all", str(ours.n), str(ours.correct), _percent(ours.accuracy), _percent(theirs.accuracy)])
     for name, weights in shown.run.averages.items():
         if weights.keys() <= result.tasks:  # with fewer tasks it would be another average
-            rows.append([name, "", "", *(_percent(average(each, weights)) for each in (result.pass_at(1), strict))])
+            rows.append([name, "", "", *(_percent(average(each.pass_at(1), weights)) for each in (result, strict))])
     for k in result.ks:
         scores = result.pass_at(k)
         rows.append([f"pass@{k}", str(len(scores)), "", _percent(average(scores, result.weights)), ""])
-    width = 5 if tally.has_strict else 4
+    width = 5 if tally.strict else 4
     return _table("Accuracy", ["task", "n", "correct", "accuracy", "strict"][:width], [row[:width] for row in rows])
 
 
@@ -146,7 +151,7 @@ def _latency(shown: Shown) -> Table:
 
 
 def _tokens(shown: Shown) -> Table:
-    usage, n = list(shown.tally.usage.values()), shown.tally.all.n
+    usage, n = list(shown.tally.usage.values()), shown.n
     usage += [add_rows(usage, "all")] if len(usage) > 1 else []
     rows = [
         [row.purpose, f"{row.calls / n:.2f}", *(_each(count, n) for count in (row.prompt, row.cached, row.generated))]
@@ -154,30 +159,19 @@ def _tokens(shown: Shown) -> Table:
         + ([] if row.cost is None else [f"{row.cost / n:.5f}"])
         for row in usage
     ]
-    header = [
-        "purpose",
-        "calls",
-        "prompt",
-        "of which cached",
-        "generated",
-        "of which reasoning",
-        "calls that thought",
-        "cost",
-    ]
+    header = ["purpose", "calls", "prompt", "of which cached", *_GENERATED, "cost"]
     return _table("Tokens (per problem)", header[: max(map(len, rows), default=7)], rows)
 
 
 def _notes(shown: Shown) -> list[str]:
     tally, run, result = shown.tally, shown.run, shown.result
-    notes = [*result.notes, *(f"{remark} ({count} of {tally.all.n})" for remark, count in tally.remarks.items())]
+    notes = [*result.notes, *(f"{remark} ({count} of {shown.n})" for remark, count in tally.remarks.items())]
     if run.config.get("outputs") == "reference":
-        failing = [problem_id for (_, problem_id), count in tally.problems.items() if not count.correct]
-        notes += [f"the reference fails, a fault of the data or environment: {', '.join(sorted(failing))}"] * bool(
-            failing
-        )
-    elif not run.config.get("outputs"):
-        sittings = [run.sittings[name] for name in tally.sittings if name in run.sittings]
-        if conditions := sorted({f"{sitting.hardware}, up to {sitting.concurrency} at once" for sitting in sittings}):
+        if failing := sorted(mark.id for mark in result.marks if not mark.correct):
+            notes.append(f"the reference fails, a fault of the data or environment: {', '.join(failing)}")
+    elif not run.traits.imported:
+        processes = [run.sittings[name] for name in tally.processes if name in run.sittings]
+        if conditions := sorted({f"{process.hardware}, up to {process.concurrency} at once" for process in processes}):
             notes.append("timed on " + "; and on ".join(conditions))
     if beyond := len(result.uncounted) - len(result.faults):
         notes.append(f"{beyond} more are finished and stored; the table keeps to a fair sample")

@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, 
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from .model import Ability, Model, Reply, Request
 from .problems import Kind, Problem, Solution
@@ -22,7 +22,7 @@ class Attempt:
     score: float | None = None  # share of the visible tests passed
     accepted: bool = True
     supersedes: bool = False  # replaces the best so far, whatever its score
-    trace: Mapping[str, Any] = field(default_factory=dict)  # JSON; its "type" tells the browser how to show it
+    trace: Mapping[str, object] = field(default_factory=dict)  # one of the types in traces.py, or any JSON
     tags: Mapping[str, bool | int | float] = field(default_factory=dict)  # facts that tables count and exports keep
 
     def __post_init__(self) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from ..digests import digest, without_defaults
+
 Purpose = Literal["generate", "simulate", "candidates", "guidance", "repair", "sub-query"]
 Ability = Literal["prefill", "guidance"]
 """Continues a reply that is already begun; chooses tokens from two prompts at once."""
@@ -55,6 +57,11 @@ class Request:
     # What the budget leaves for thinking and answer together. A reply that reaches it is never used.
     tokens_left: int | None = field(default=None, compare=False)
     origin: Origin = field(default=Origin(), compare=False)
+
+    @property
+    def key(self) -> str:
+        """As records, the response cache and replay know it. Covers all that can change the reply."""
+        return digest({name: value for name, value in without_defaults(self).items() if name != "purpose"})
 
     def spent_by(self, reply: "Reply") -> bool:
         """Whether the budget ended the reply."""
@@ -133,6 +140,19 @@ class Model(Protocol):
 
     async def close(self) -> None:
         """Free everything that `start` took."""
+
+
+class ModelWrapper:
+    """A `Model` that passes on the calls that a subclass does not take."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self.identity, self.abilities = model, model.identity, model.abilities
+
+    async def start(self) -> Mapping[str, str]:
+        return await self._model.start()
+
+    async def close(self) -> None:
+        await self._model.close()
 
 
 def plain_text(messages: tuple[Message, ...], prefill: str = "") -> str:

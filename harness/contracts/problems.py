@@ -58,6 +58,10 @@ class Problem:
         return self.library.get(self.family, ())
 
 
+class WordProblem(Problem):
+    """School arithmetic, for which the papers on PoT and PAL set shorter limits."""
+
+
 @dataclass(frozen=True)
 class Solution:
     """What is graded. It is stored unread, so that a mended reader can grade it again."""

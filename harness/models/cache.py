@@ -7,30 +7,27 @@ from dataclasses import replace
 
 import diskcache
 
-from ..contracts.model import Model, Reply, Request
+from ..contracts.model import Model, ModelWrapper, Reply, Request
 from ..digests import digest
 from ..paths import make_folder, response_cache_dir
-from ..records.reading import load
+from ..records.reader import load
+from ..records.redaction import redacted
 from ..records.weights import weight_facts
-from ..records.writing import dump
-from ..redaction import redacted
-from .keys import request_key
+from ..records.writer import dump
 from .thinking import lacked_allowance
 
 SIZE_LIMIT = 4 * 2**30  # past this, the oldest replies go
 
 
-class CachedModel:
+class CachedModel(ModelWrapper):
     """A reused reply keeps its original usage and seconds, so that no method looks free.
 
     Each entry's tag is its time. None older than `since` is reused, nor any from before the model was `forget`-ten.
     """
 
     def __init__(self, model: Model, since: float = 0.0) -> None:
-        self._model = model
+        super().__init__(model)
         self._store = _open()
-        self.identity = model.identity
-        self.abilities = model.abilities
         self._model_key = _name(model)
         self._since = max(since, self._store.get(f"since {_name(model)}", 0.0, retry=True))
         self._snapshot = ""
@@ -45,7 +42,7 @@ class CachedModel:
         return facts
 
     async def generate(self, request: Request) -> Reply:
-        key = self._model_key + request_key(request)
+        key = self._model_key + request.key
         stored, written = self._store.get(key, tag=True, retry=True)
         if stored and (written or 0.0) >= self._since:
             reply = load(Reply, json.loads(stored))

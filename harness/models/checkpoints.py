@@ -1,8 +1,16 @@
-"""Which weights a name stands for. Importing this loads nothing heavy."""
+"""Models that are given by their weights, and which weights a name stands for. Importing this loads nothing heavy."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any, Literal
 
+from ..contracts.model import Ability, Reply, Request
 from ..digests import digest_path
+from .child_process import Hosted, HostedModel
+from .template import Chat, Template
+from .thinking import ThinkingOptions
 
 
 def checkpoint_identity(name: str, revision: str | None = None) -> dict[str, str | None]:
@@ -11,23 +19,55 @@ def checkpoint_identity(name: str, revision: str | None = None) -> dict[str, str
     return {"weights": digest_path(folder)} if folder.is_dir() else {"name": name, "revision": revision}
 
 
-def loaded_revision(name: str, revision: str | None) -> dict[str, str]:
-    """The commit of a Hub model that has just been loaded, as a fact for the record."""
-    from huggingface_hub import try_to_load_from_cache
-
-    if Path(name).expanduser().is_dir():
-        return {}
-    snapshot = try_to_load_from_cache(name, "config.json", revision=revision)
-    return {"revision": Path(snapshot).parent.name if isinstance(snapshot, str) else "unknown"}
-
-
-def current_revision(name: str, revision: str | None) -> dict[str, str]:
-    """The commit that loading would take now. What is wrong with a name is left for loading to say."""
+def hub_revision(name: str, revision: str | None, *, loaded: bool) -> dict[str, str]:
+    """The commit that was just loaded, or that loading would take now. What is wrong with a name is left to loading."""
     from huggingface_hub import hf_hub_download
 
     if Path(name).expanduser().is_dir():
         return {}
     try:
-        return {"revision": Path(hf_hub_download(name, "config.json", revision=revision)).parent.name}
+        config = hf_hub_download(name, "config.json", revision=revision, local_files_only=loaded)
     except (OSError, ValueError):
-        return {}
+        return {"revision": "unknown"}
+    return {"revision": Path(config).parent.name}
+
+
+@dataclass(eq=False)
+class CheckpointModel(ThinkingOptions):
+    """A back end that loads the weights itself, in a child process."""
+
+    name: str
+    revision: str | None = None
+    chat: Chat = "auto"
+    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+
+    abilities = frozenset[Ability]({"prefill", "guidance"})
+
+    def _engine(self) -> Hosted:
+        raise NotImplementedError
+
+    @cached_property
+    def _hosted(self) -> HostedModel:
+        return HostedModel(self._engine())
+
+    @property
+    def _checkpoint(self) -> dict[str, Any]:
+        settings = {"chat": self.chat, **self.thinking_identity, "dtype": self.dtype}
+        return checkpoint_identity(self.name, self.revision) | settings
+
+    def template(self, tokenizer: Any, context: int, ends: int | list[int] | None) -> Template:
+        """`ends` is the generation config's `eos_token_id`."""
+        end_ids = [ends] if isinstance(ends, int) else ends or []
+        return Template(tokenizer, context, chat=self.chat, heal=True, end_ids=end_ids, **self.thinking_identity)
+
+    async def peek(self) -> Mapping[str, str]:
+        return hub_revision(self.name, self.revision, loaded=False)
+
+    async def start(self) -> Mapping[str, str]:
+        return await self._hosted.start()
+
+    async def generate(self, request: Request) -> Reply:
+        return await self._hosted.generate(request)
+
+    async def close(self) -> None:
+        await self._hosted.close()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..contracts.model import Ability, Reply, Request
 from ..contracts.problems import Benchmark, Catalog
+from ..contracts.traits import Traits
 from ..digests import digest
 from ..errors import UsageError
 from ..inputs import read_aligned_outputs
@@ -18,9 +19,11 @@ _HASHED_BESIDE = {"reasoning": "", "seconds": 0.0, "token_ids": (), "changes": (
 
 class RecordedModel:
     abilities: frozenset[Ability] = frozenset()
+    traits = Traits(offline=True, imported=True)
 
     def __init__(self, replies: Mapping[str, Sequence[Reply]]) -> None:
         self.replies = replies
+        self.counts = {problem_id: len(samples) for problem_id, samples in replies.items()}
         hashed = {
             problem_id: [_HASHED_BESIDE | {"text": reply.text, "finish": reply.finish} for reply in samples]
             for problem_id, samples in replies.items()
@@ -31,10 +34,7 @@ class RecordedModel:
     def from_file(cls, path: Path, benchmark: Benchmark, catalog: Catalog) -> "RecordedModel":
         outputs = read_aligned_outputs(path, benchmark, catalog)
         return cls(
-            {
-                problem_id: [Reply(row.text, "length" if row.finish_reason == "length" else "end") for row in rows]
-                for problem_id, rows in outputs.items()
-            }
+            {id_: [Reply(row.text, "length" if row.truncated else "end") for row in outputs[id_]] for id_ in outputs}
         )
 
     @classmethod

@@ -9,13 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..contracts.model import Ability, Model, Reply, Request
-from ..digests import digest
+from ..contracts.model import Ability, Model, ModelWrapper, Reply, Request
+from ..contracts.traits import Traits
+from ..digests import digest, without_defaults
 from ..errors import ContextOverflowError, FilteredError, InfrastructureError, UsageError
-from ..records.reading import load, read_calls, read_run, read_samples, solving_run
+from ..records.reader import load, read_calls, read_run, read_samples, solving_run
 from ..records.schema import Call
-from ..records.writing import dump
-from .keys import request_key, without_defaults
+from ..records.writer import dump
 from .thinking import lacked_allowance
 
 
@@ -34,7 +34,7 @@ class Recording:
 
     def reply(self, request: Request) -> Reply | None:
         origin = request.origin
-        by_place = self._results.get((origin.problem_id, origin.sample, request_key(request)))
+        by_place = self._results.get((origin.problem_id, origin.sample, request.key))
         if not by_place:
             # A model that never thinks answers alike with thinking on and off.
             reply = None if request.thinking else self.reply(replace(request, thinking=True))
@@ -72,6 +72,8 @@ class NotRecordedError(InfrastructureError):
 
 
 class ReplayModel:
+    traits = Traits(offline=True)
+
     def __init__(self, run: Path) -> None:
         recorded = read_run(run)
         if recorded.exported:
@@ -93,16 +95,12 @@ class ReplayModel:
         self._recording = Recording(self._recording.folder)
 
 
-class ReusingModel:
+class ReusingModel(ModelWrapper):
     """Asks `model` only what none of the recordings can answer."""
 
     def __init__(self, model: Model, recordings: Sequence[Recording]) -> None:
-        self._model, self._recordings = model, recordings
-        self.identity = model.identity
-        self.abilities = model.abilities
-
-    async def start(self) -> Mapping[str, str]:
-        return await self._model.start()
+        super().__init__(model)
+        self._recordings = recordings
 
     async def generate(self, request: Request) -> Reply:
         for recording in self._recordings:
@@ -110,9 +108,6 @@ class ReusingModel:
                 if (reply := recording.reply(request)) and not lacked_allowance(reply):
                     return reply
         return await self._model.generate(request)
-
-    async def close(self) -> None:
-        await self._model.close()
 
 
 def _lines(request: Mapping[str, Any]) -> list[str]:

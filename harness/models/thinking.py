@@ -11,7 +11,7 @@ TEMPERATURE, TOP_P = 0.6, 0.95
 """For the thoughts of a greedy request, which would otherwise loop. Qwen3's and SmolLM3's cards ask for these."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(eq=False, kw_only=True)
 class ThinkingOptions:
     thinking: bool = True
     thinking_tokens: PositiveInt = 16384

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from ..contracts.model import Reply, TokenChange, Usage
-from .templating import Prompt, Template
+from .template import Prompt, Template
 from .thinking import TEMPERATURE, TOP_P
 
 THOUGHT_SAMPLED = f"thinking sampled at temperature {TEMPERATURE}"

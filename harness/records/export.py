@@ -1,14 +1,16 @@
 """Copies of runs that can be committed: verdicts, usage and provenance, with no text and no path of this machine."""
 
 import sys
-from dataclasses import MISSING, asdict, fields, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from ..digests import without_defaults
 from ..errors import UsageError
-from .reading import RUN, SAMPLES, find_runs, read_run, read_samples
+from ..paths import replace_file
+from .reader import RUN, SAMPLES, find_runs, read_run, read_samples
 from .schema import Sample
-from .writing import dump, replace_file
+from .writer import dump
 
 # What is named here is kept and all else dropped, so a field added to the records cannot leak by default.
 SAMPLE_FIELDS = frozenset(
@@ -54,21 +56,15 @@ def _export_run(folder: Path, target: Path) -> None:
 
 
 def _without_text(sample: Sample) -> dict[str, Any]:
-    return _changed(sample, SAMPLE_FIELDS) | {
-        "attempts": [{"solution": None} | _changed(attempt, ATTEMPT_FIELDS) for attempt in sample.attempts],
-        "usage": [_changed(replace(row, seconds=round(row.seconds, 4))) for row in sample.usage],
-        "latency": {part: round(seconds, 4) for part, seconds in _changed(sample.latency).items()},
+    return _kept(sample, SAMPLE_FIELDS) | {
+        "attempts": [{"solution": None} | _kept(attempt, ATTEMPT_FIELDS) for attempt in sample.attempts],
+        "usage": [without_defaults(replace(row, seconds=round(row.seconds, 4))) for row in sample.usage],
+        "latency": {part: round(seconds, 4) for part, seconds in without_defaults(sample.latency).items()},
     }
 
 
-def _changed(record: Any, names: frozenset[str] | None = None) -> dict[str, Any]:
-    """The named fields, but for those that a reader fills in alike."""
-    kept = {}
-    for field in fields(record):
-        default = field.default if field.default_factory is MISSING else field.default_factory()
-        if (names is None or field.name in names) and getattr(record, field.name) != default:
-            kept[field.name] = getattr(record, field.name)
-    return kept
+def _kept(record: Any, names: frozenset[str]) -> dict[str, Any]:
+    return {name: value for name, value in without_defaults(record).items() if name in names}
 
 
 def _without_paths(value: Any) -> Any:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from ..contracts.config import Config
 from ..contracts.problems import Solution, Status
+from ..contracts.traits import Traits
 
 FORMAT = 1
-OFFLINE_BACK_ENDS = ("replay", "recorded")  # they answer from files, and ask no model
 
 Limit = Literal["budget", "context", "filter"]  # what can end a method from outside
 Key = tuple[str, int]  # a problem's id, and the number of its sample
@@ -146,8 +147,8 @@ class Selection:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sitting:
-    """One process's spell of work on a run. Latencies compare only at equal hardware and concurrency."""
+class Process:
+    """One process's work on a run. Latencies compare only at equal hardware and concurrency."""
 
     started: str
     hardware: str
@@ -193,7 +194,7 @@ class Run:
     bench: str
     method: str
     model: str
-    config: dict[str, Any]  # resolved
+    config: Config
     identity: dict[str, Any]  # what the hash in the folder's name covers: bench, method, model, seed, budget, protocol
     labels: dict[str, str]  # bench, method and model, each with the options that differ from its preset
     versions: dict[str, str]
@@ -202,9 +203,10 @@ class Run:
     tasks: dict[str, int]  # problem counts, in the order that the seeded order visits the tasks
     default_tasks: tuple[str, ...] = ()  # those run when the user names none; empty means all
     averages: dict[str, dict[str, float]] = field(default_factory=dict)
+    traits: Traits = field(default_factory=Traits)
     notes: tuple[str, ...] = ()
     selections: tuple[Selection, ...] = ()
-    sittings: dict[str, Sitting] = field(default_factory=dict)
+    sittings: dict[str, Process] = field(default_factory=dict)
     complete: bool = False
     summary: Summary = Summary()
     headline: float | None = None  # the latest selection's accuracy, with tasks weighted as in every table
@@ -215,16 +217,8 @@ class Run:
     rows: int = 0  # in samples.jsonl when that command ended, so that a loss shows
 
     @property
-    def back_end(self) -> str:
-        return str(self.identity.get("model", {}).get("back end", ""))
-
-    @property
-    def is_offline(self) -> bool:
-        return self.back_end in OFFLINE_BACK_ENDS
-
-    @property
     def protocol(self) -> str:
-        return str(self.config.get("protocol", "visible"))
+        return self.config.get("protocol", "visible")
 
     def label(self, part: str) -> str:
         return self.labels.get(part) or str(getattr(self, part))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from .schema import Run, Sitting
+from .schema import Process, Run
 
 # Of a checkpoint, in a server's list of models or in its replies; and the version of our own way of prompting a
 # checkpoint. A method's own model has "child" before each.
@@ -30,21 +30,21 @@ def changed_weights(run: Run, facts: Facts) -> list[str]:
     ]
 
 
-def mixed_weights(sittings: list[Sitting]) -> Iterator[str]:
+def mixed_weights(processes: list[Process]) -> Iterator[str]:
     """Notes on samples that may come from different weights."""
-    for name, values in _seen(sittings).items():
+    for name, values in _seen(processes).items():
         if len(values) > 1:
             yield f"samples differ in the model's {name} ({', '.join(values)})"
     # A hosted model answers from several systems at once, so only sets with nothing in common suggest a change.
-    systems = [set(sitting.model["fingerprints"].split()) for sitting in sittings if "fingerprints" in sitting.model]
+    systems = [set(process.model["fingerprints"].split()) for process in processes if "fingerprints" in process.model]
     if any(later.isdisjoint(systems[0]) for later in systems):
         yield "the server's system fingerprint changed between commands; if its weights did, use rerun=true"
 
 
-def _seen(sittings: Iterable[Sitting]) -> dict[str, list[str]]:
+def _seen(processes: Iterable[Process]) -> dict[str, list[str]]:
     seen: dict[str, dict[str, None]] = defaultdict(dict)
-    for sitting in sittings:
-        unless_stated = {"prompting": "1"} if "dtype" in sitting.model else {}
-        for name, value in (unless_stated | weight_facts(sitting.model)).items():
+    for process in processes:
+        unless_stated = {"prompting": "1"} if "dtype" in process.model else {}
+        for name, value in (unless_stated | weight_facts(process.model)).items():
             seen[name][value] = None
     return {name: list(values) for name, values in seen.items()}

@@ -1,6 +1,7 @@
 """Reading answers and programs out of replies. All methods and graders share these readers."""
 
 from .answers import format_of, grade_answer, grade_as_written, read_answer, same_answer
+from .blocks import parse, parse_or_raise
 from .characters import folded
 from .choices import options_of
 from .programs import read_program
@@ -17,6 +18,8 @@ __all__ = [
     "grade_answer",
     "grade_as_written",
     "options_of",
+    "parse",
+    "parse_or_raise",
     "read_answer",
     "read_program",
     "same_answer",

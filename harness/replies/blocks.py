@@ -27,11 +27,11 @@ class Block:
     closed: bool = True
 
 
-def parse(source: str) -> ast.Module | None:
-    if len(source) > MOST_CODE:
+def parse(source: str, most: float = MOST_CODE) -> ast.Module | None:
+    if len(source) > most:
         return None
     try:
-        return _parse(source)
+        return parse_or_raise(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
@@ -89,7 +89,7 @@ def without_prose(text: str) -> str:
     lines = text.split("\n")
     for _ in range(min(_MOST_REPAIRS, 3 * MOST_CODE // (len(text) + 1))):
         try:
-            _parse("\n".join(lines))
+            parse_or_raise("\n".join(lines))
         except SyntaxError as error:
             start = min(error.lineno or 1, len(lines)) - 1
             # "Expected an indented block" points past the statement at fault.
@@ -105,8 +105,8 @@ def without_prose(text: str) -> str:
     return ""
 
 
-def _parse(source: str) -> ast.Module:
-    with warnings.catch_warnings(action="ignore"):
+def parse_or_raise(source: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):  # replies and data sets are full of invalid escapes
         return ast.parse(source)
 
 

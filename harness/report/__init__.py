@@ -1,6 +1,6 @@
 """Tables, figures and a page to browse, made from run records alone."""
 
-from .loading import load_runs
-from .writing import write_report
+from .command import write_report
+from .frames import load_runs
 
 __all__ = ["load_runs", "write_report"]

@@ -1,23 +1,21 @@
 """What one row of a table stands for: the results on one set of tasks, of runs that differ only in seed."""
 
-import re
-from collections import Counter, defaultdict
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
-from ..account import Result, headline, tasks_label, weighting
+from ..records.account import Result, headline, tasks_label, weighting
 from ..records.schema import Run
-from ..shortfall import Shortfall
-from ..tally import STOPPED
-from ..wording import natural, plural
-from .loading import LoadedRun, among
+from ..records.shortfall import Shortfall
+from ..records.tally import STOPPED
+from ..text import natural, plural
+from .frames import LoadedRun, among
 from .names import Name, grouped, name_runs
 from .statistics import Estimate, accuracy, problem_scores
-
-SIMPLEST_FIRST = ("direct", "cot")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +38,11 @@ class Entry:
     @property
     def run(self) -> Run:
         return self.runs[0].run
+
+    @property
+    def base(self) -> str:
+        """The benchmark whose solutions it grades."""
+        return self.run.config.get("names", {}).get("base", self.run.bench)
 
     @property
     def oracle(self) -> bool:
@@ -108,7 +111,7 @@ class Entry:
 
 
 def group_runs(runs: Sequence[LoadedRun]) -> list[Entry]:
-    """In the order of the tables, which puts each ET benchmark after its base."""
+    """In the order of the tables, which puts each extended test set after its base."""
     names = name_runs({run.folder: run.run for run in runs})
     results = [(run, result) for run in runs for result in run.results]
     entries = []
@@ -119,17 +122,15 @@ def group_runs(runs: Sequence[LoadedRun]) -> list[Entry]:
             own_runs, own_results = zip(*seeds, strict=True)
             column = name.bench + (tasks_label(own_runs[0].run, tasks) if has_columns else "")
             entries.append(Entry(name, column, own_runs, own_results, warnings))
-    return sorted(entries, key=lambda entry: (_bench_order(entry), natural(entry.model), method_order(entry)))
+    return sorted(
+        entries, key=lambda entry: (entry.base, natural(entry.bench), natural(entry.model), method_order(entry))
+    )
 
 
-def method_order(entry: Entry) -> tuple[bool, int, list[str | int]]:
+def method_order(entry: Entry) -> tuple[bool, float, list[str | int]]:
     """Baselines first, so that the first of a group is the one to compare the others with."""
-    rank = SIMPLEST_FIRST.index(entry.run.method) if entry.run.method in SIMPLEST_FIRST else len(SIMPLEST_FIRST)
-    return entry.oracle, rank, natural(entry.method)
-
-
-def _bench_order(entry: Entry) -> tuple[str, list[str | int]]:
-    return entry.run.bench.removesuffix("_et"), natural(entry.bench)
+    rank = entry.run.traits.baseline
+    return entry.oracle, math.inf if rank is None else rank, natural(entry.method)
 
 
 def _grading_differences(runs: Sequence[Run]) -> tuple[str, ...]:
@@ -137,34 +138,3 @@ def _grading_differences(runs: Sequence[Run]) -> tuple[str, ...]:
     if len(versions) > 1 or len({run.grading.code for run in runs} - {""}) > 1:
         return ("runs of this benchmark differ in grader or data; run them again to grade them alike",)
     return ()
-
-
-class FileNames:
-    """Safe names for titles, kept apart where two titles differ only in what a name drops."""
-
-    def __init__(self) -> None:
-        self._taken: Counter[str] = Counter()
-
-    def claim(self, title: str) -> str:
-        name = re.sub(r"[^a-z0-9]+", "-", title.lower())[:100].strip("-")
-        self._taken[name] += 1
-        return name if self._taken[name] == 1 else f"{name}--{self._taken[name]}"
-
-
-def footnotes(entries: Sequence[Entry], *, averages: bool = True) -> list[str]:
-    """Each note once, after the fewest words that say whom it is about."""
-    owners: dict[str, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        for note in (*(entry.average_notes if averages else ()), *entry.notes):
-            owners[note].append(entry)
-    varied = [part for part in ("bench", "model") if len({getattr(entry, part) for entry in entries}) > 1]
-    lines = []
-    for owned, notes in grouped(owners, lambda note: tuple(owners[note])).items():
-        names = []
-        for bench, group in grouped(owned, lambda entry: entry.bench).items():
-            if len(group) == sum(entry.bench == bench for entry in entries):
-                names.append(bench)
-            else:
-                names += [" / ".join(getattr(entry, part) for part in (*varied, "method")) for entry in group]
-        lines.append(f"{', '.join(names)}: {'; '.join(notes)}.")
-    return lines

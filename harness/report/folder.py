@@ -8,8 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import UsageError
-from ..paths import make_folder
-from ..records.writing import replace_file
+from ..paths import make_folder, replace_file
 
 LISTING = ".made-by-harness"  # one line for each file that a report wrote
 

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from ..digests import digest
 from ..records.schema import Run
 from ..records.weights import weights_of
+from ..text import dotted
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -49,7 +50,7 @@ def name_runs(runs: Mapping[Path, Run]) -> dict[Path, Name]:
         if len(set(versions.values())) > 1:  # equal ids mean equal problems only within one version
             for path, version in versions.items():
                 names[path] = replace(names[path], bench=f"{names[path].bench} @{version[:6]}")
-    live = (path for path, run in runs.items() if not run.is_offline)
+    live = (path for path, run in runs.items() if not run.traits.offline)
     for namesakes in grouped(live, lambda path: runs[path].label("model")).values():
         names.update(_with_models_apart({path: runs[path] for path in namesakes}, names))
     tell_apart(row, lambda path: _settings(runs[path]))
@@ -73,7 +74,7 @@ def _row(name: Name) -> tuple[str, str, str]:
 def _with_models_apart(runs: Mapping[Path, Run], names: Mapping[Path, Name]) -> dict[Path, Name]:
     known = {path: weights_of(run) for path, run in runs.items()}
     unknown = {name: UNKNOWN for facts in known.values() for name in facts}
-    facets = {path: unknown | _flat(_settled(run.identity["model"])) | known[path] for path, run in runs.items()}
+    facets = {path: unknown | dotted(_settled(run.identity["model"])) | known[path] for path, run in runs.items()}
     rows = grouped(runs, lambda path: (_row(names[path]), runs[path].identity.get("seed")))
     clashing = {key for row in rows.values() for key in _varying([facets[path] for path in row])}
     noted = _CIRCUMSTANCES.intersection(_varying(list(facets.values()))) - clashing
@@ -91,18 +92,11 @@ def _settings(run: Run) -> Facets:
     rest = {key: value for key, value in run.identity.items() if key not in ("bench", "model", "seed")}
     method = rest.pop("method")
     rest |= {**method["options"], "version": method["version"], "prompts": method["files"]}
-    return _flat(rest) | ({"outputs": digest(run.identity["model"])} if run.is_offline else {})
+    return dotted(rest) | ({"outputs": digest(run.identity["model"])} if run.traits.offline else {})
 
 
 def _date(since: float) -> str:
     return datetime.fromtimestamp(since, UTC).strftime("%Y-%m-%dT%H:%M:%S") if since else "no"
-
-
-def _flat(nested: Mapping[str, Any], prefix: str = "") -> Facets:
-    flat: Facets = {}
-    for key, value in nested.items():
-        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
-    return flat
 
 
 def _varying(facets: Sequence[Facets]) -> Iterator[str]:

@@ -5,11 +5,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import signal, stats
+
+from ..records.account import Scores, average
 
 Values = NDArray[np.float64]
 
@@ -44,6 +47,10 @@ def problem_scores(samples: pd.DataFrame, column: str = "correct") -> "pd.Series
     return samples[column].astype(float).groupby([samples["task"], samples["id"]]).mean().dropna()
 
 
+def mean(scores: "pd.Series[float]", weights: Mapping[str, float]) -> float:
+    return average(cast(Scores, scores.to_dict()), weights)
+
+
 def shares(scores: "pd.Series[float]", weights: Mapping[str, float]) -> Values:
     """Each problem's part in the average: its task's weight, renormalised over the tasks present."""
     tasks, codes, sizes = np.unique(
@@ -59,7 +66,7 @@ def accuracy(scores: "pd.Series[float]", weights: Mapping[str, float]) -> Estima
 
     scores = weighted_only(scores, weights)
     values, parts = scores.to_numpy(), shares(scores, weights)
-    value = min(float(parts @ values), 1.0)
+    value = mean(scores, weights)
     strata = _strata(scores, parts)
     if (len(strata) > 1 or not np.isin(values, (0, 1)).all()) and _can_bootstrap(strata):
         low, high = _bootstrap(strata)
@@ -76,7 +83,7 @@ def differences(first: "pd.Series[float]", second: "pd.Series[float]") -> "pd.Se
 def compare(changes: "pd.Series[float]", weights: Mapping[str, float]) -> Paired:
     changes = weighted_only(changes, weights)
     values, parts = np.asarray(changes, np.float64), shares(changes, weights)
-    value = round(float(parts @ values), 12)
+    value = round(mean(changes, weights), 12)
     strata = _strata(changes, parts)
     low, high = _bootstrap(strata) if _can_bootstrap(strata) else _bonett_price(values, parts)
     return Paired(

@@ -1,44 +1,32 @@
-"""Plans a job. Every mistake that can be found without a model is found here."""
+"""One method, model and benchmark, with the problems asked for and the identity of their run."""
 
 import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..building import build, construct
+from ..contracts.config import Config
 from ..contracts.method import Method
 from ..contracts.model import Model
-from ..contracts.problems import Benchmark, Catalog
-from ..contracts.sandbox import Launcher
+from ..contracts.problems import Benchmark, Catalog, Problem
+from ..contracts.sandbox import Launcher, Sandbox
+from ..contracts.traits import Traits
 from ..digests import digest, digest_path
-from ..errors import UsageError
-from ..models.recorded import REFERENCE, RecordedModel
-from ..records.schema import OFFLINE_BACK_ENDS, Selection
-from ..redaction import REDACTED, redacted, remember, secrets_in
-from ..selection import Pick, SeededOrder
-from ..solving import solve
-from .settings import Settings, settings_part
-from .source import source_digest, targets_in
+from ..records.redaction import redacted
+from ..records.schema import Selection
+from ..solving.attempts import Oracle, Solved, solve
+from .order import ProblemRef, SeededOrder
+from .settings import Settings
 
 MISSING = "missing from the outputs"
-
-KIND_NAMES = {"question": "questions", "function": "functions", "stdio": "whole programs", "snippet": "snippets"}
-ABILITY_NAMES = {
-    "prefill": "continue a reply that is already begun",
-    "guidance": "choose tokens from log-probabilities",
-}
-
-
-class UnsuitedError(UsageError):
-    """The method does not go with this benchmark or model. A sweep skips the pair."""
 
 
 @dataclass(frozen=True)
 class Job:
-    config: dict[str, Any]
+    config: Config
     settings: Settings
     benchmark: Benchmark
     catalog: Catalog
@@ -50,17 +38,21 @@ class Job:
     grading_code: str
 
     @cached_property
+    def traits(self) -> Traits:
+        return Traits.of(self.method, self.benchmark, self.model)
+
+    @cached_property
     def order(self) -> SeededOrder:
         return SeededOrder(self.catalog.tasks, self.settings.seed)
 
     @cached_property
     def selection(self) -> Selection:
-        if not isinstance(self.model, RecordedModel):
+        if not self.traits.imported:
             return self._asked
         ids = self._asked.ids or [id_ for task in self._asked.tasks for id_ in self.catalog.tasks[task]]
-        missing = sum(problem_id not in self.model.replies for problem_id in ids)
+        missing = sum(not self.samples_of(problem_id) for problem_id in ids)
         notes = (f"{missing} of {len(ids)} problems are {MISSING}",) if missing else ()
-        return replace(self._asked, offered=sum(len(self.samples_of(pick.id)) for pick in self.picks), notes=notes)
+        return replace(self._asked, offered=sum(len(self.samples_of(ref.id)) for ref in self.problems), notes=notes)
 
     @cached_property
     def _asked(self) -> Selection:
@@ -69,23 +61,20 @@ class Job:
         return Selection(tuple(map(str, tasks)), self.settings.limit, self.settings.ids, self.settings.samples)
 
     @cached_property
-    def picks(self) -> list[Pick]:
+    def problems(self) -> list[ProblemRef]:
         """The problems asked for, in the seeded order."""
-        if not isinstance(self.model, RecordedModel):
-            return self.order.select(self._asked)
-        offered = self.order.select(replace(self._asked, limit=None))
-        return [pick for pick in offered if pick.id in self.model.replies][: self._asked.limit]
+        chosen = self.order.select(replace(self._asked, limit=None) if self.traits.imported else self._asked)
+        return [ref for ref in chosen if self.samples_of(ref.id)][: self._asked.limit]
 
     def samples_of(self, problem_id: str) -> range:
-        return range(
-            len(self.model.replies[problem_id]) if isinstance(self.model, RecordedModel) else self.settings.samples
-        )
+        counts: Mapping[str, int] = getattr(self.model, "counts", {})
+        return range(counts.get(problem_id, 0) if self.traits.imported else self.settings.samples)
 
     @cached_property
     def identity(self) -> dict[str, Any]:
         """All that changes solutions, and nothing else."""
         method = {
-            "options": _options(self.config["method"], self.method),
+            "options": method_options(self.config["method"], self.method),
             "version": self.method.version,
             "files": digest([digest_path(path) for path in self.method.files]),
         }
@@ -132,113 +121,34 @@ class Job:
         labels["method"] += " (oracle)" if settings.protocol == "oracle" else ""
         return labels
 
-    @property
-    def is_offline(self) -> bool:
-        """Its replies come from files, where the same request may stand for different problems."""
-        return self.model.identity.get("back end") in OFFLINE_BACK_ENDS
+    async def solve(self, problem: Problem, model: Model, sandbox: Sandbox, oracle: Oracle, **episode: Any) -> Solved:
+        """Under the job's seed, budget and protocol."""
+        episode |= {"seed": self.settings.seed, "budget_tokens": self.settings.budget.tokens}
+        asked = oracle if self.settings.protocol == "oracle" else None
+        return await solve(self.method, problem, model, sandbox, oracle=asked, **episode)
 
     @property
     def stops_early(self) -> bool:
         """Under a budget, being cut off is what the run measures."""
-        return self.settings.stop_early and not self.is_offline and self.settings.budget.tokens is None
+        return self.settings.stop_early and not self.traits.offline and self.settings.budget.tokens is None
 
     @property
     def may_be_greedy(self) -> bool:
         """Only its calls can tell whether the method samples."""
         declares = hasattr(self.method, "to_sample") or any("temperature" in name for name in dir(self.method))
-        return not declares and not self.is_offline
+        return not declares and not self.traits.offline
 
     @property
     def needs_sandbox(self) -> bool:
         return self.catalog.kind != "question" or getattr(self.method, "executes", True)
 
 
-def plan(config: dict[str, Any]) -> Job:
-    for option, _ in (secret for secret in secrets_in(config) if secret[1] == REDACTED):
-        raise UsageError(f"Option {option} is a secret, which no record or message keeps; add +{option}=VALUE.")
-    remember(config)
-    settings: Settings = construct(Settings, settings_part(config))
-    method: Method = build(config["method"], "method")
-    launcher: Launcher = build(config["sandbox"], "sandbox")
-    base = plan(_base_config(config)) if config["bench"].get("base") else None
-    benchmark, catalog = load_benchmark(config["bench"])
-    model = base.model if base else _model(config, settings, benchmark, catalog)
-    code = source_digest([*targets_in(_options(config["method"], method)), solve.__module__])
-    job = Job(config, settings, benchmark, catalog, method, model, launcher, base, code, grading_code(config["bench"]))
-    _require_suited(job)
-    if settings.ids and (named := config["bench"].get("tasks")):
-        for pick in (pick for pick in job.picks if pick.task not in job.selection.tasks):
-            raise UsageError(f"Problem {pick.id} is not in bench.tasks={named}; drop one of the two options.")
-    if not job.picks:
-        raise UsageError("No problem is both asked for and in the outputs; check bench.tasks, ids and the file's ids.")
-    return job
-
-
-def grading_code(bench: Mapping[str, Any]) -> str:
-    return source_digest([bench["_target_"]])
-
-
-def load_benchmark(config: Mapping[str, Any]) -> tuple[Benchmark, Catalog]:
-    return _loaded(json.dumps({key: value for key, value in config.items() if key not in ("tasks", "base")}))
-
-
-@lru_cache(maxsize=16)
-def _loaded(config: str) -> tuple[Benchmark, Catalog]:
-    """Once for all the jobs of a sweep."""
-    benchmark: Benchmark = build(json.loads(config), "bench")
-    return benchmark, benchmark.load()
-
-
-def _model(config: Mapping[str, Any], settings: Settings, benchmark: Benchmark, catalog: Catalog) -> Model:
-    if settings.outputs == REFERENCE:
-        return RecordedModel.from_references(benchmark, catalog)
-    if settings.outputs:
-        return RecordedModel.from_file(Path(settings.outputs).expanduser(), benchmark, catalog)
-    model: Model = build(config["model"], "model")
-    return model
-
-
-def _base_config(config: dict[str, Any]) -> dict[str, Any]:
-    names, changes = dict(config["names"]), dict(config["changes"])
-    names["bench"], changes["bench"] = names.pop("base"), changes.pop("base")
-    bench = config["bench"]["base"] | {"tasks": config["bench"].get("tasks")}
-    return config | {"bench": bench, "names": names, "changes": changes}
-
-
-def _require_suited(job: Job) -> None:
-    method, bench, model = (job.settings.names[group] for group in ("method", "bench", "model"))
-    if job.catalog.kind not in job.method.kinds:
-        solves = ", ".join(name for kind, name in KIND_NAMES.items() if kind in job.method.kinds)
-        asks = KIND_NAMES[job.catalog.kind]
-        raise UnsuitedError(f"{method} is for {solves}, but {bench} asks for {asks}; choose another method or bench.")
-    if lacking := sorted(job.method.needs - job.model.abilities):
-        raise UnsuitedError(
-            f"{method} needs a model that can {' and '.join(ABILITY_NAMES[name] for name in lacking)}, which {model} "
-            "cannot; use a local model, vLLM or a completions server."
-        )
-
-
-def require_sampling(job: Job) -> None:
-    """Greedy samples are one sample several times over, and their pass@k would be pass@1."""
-    if job.settings.samples == 1:
-        return
-    method = job.method
-    fix = getattr(method, "to_sample", "method.temperature=0.8" * (getattr(method, "temperature", None) == 0))
-    if job.model.identity.get("extra", {}).get("temperature") == 0:
-        fix = "model.extra.temperature=0.8"
-    if fix:
-        raise UsageError(
-            f"{job.labels['method']} is greedy, so its {job.settings.samples} samples would all be the same; "
-            f"set {fix}, or leave out samples."
-        )
-
-
-def _options(config: Mapping[str, Any], built: object) -> dict[str, Any]:
+def method_options(config: Mapping[str, Any], built: object) -> dict[str, Any]:
     """A method's options. A model among them counts by its identity, and so not by its path or address."""
     if hasattr(built, "identity"):
         return dict(built.identity)
     return {
-        key: _options(value, getattr(built, key, None)) if isinstance(value, Mapping) else value
+        key: method_options(value, getattr(built, key, None)) if isinstance(value, Mapping) else value
         for key, value in config.items()
         if key != "concurrency"
     }

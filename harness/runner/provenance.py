@@ -27,22 +27,12 @@ def commit() -> str | None:
     root = Path(__file__).parents[2]
     if not (root / ".git").exists() or not which("git"):
         return None
-    command = [
-        "git",
-        "--no-optional-locks",
-        "-C",
-        str(root),
-        "describe",
-        "--always",
-        "--dirty",
-        "--abbrev=40",
-        "--exclude=*",
-    ]
-    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip() or None
+    command = ["git", "--no-optional-locks", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+    return subprocess.run(command, cwd=root, capture_output=True, text=True, check=False).stdout.strip() or None
 
 
 def describe(job: Job, grading: Grading, earlier: Run | None) -> Run:
-    """The run as this job finds it, with the selections and sittings of earlier commands."""
+    """The run as this job finds it, with the selections and processes of earlier commands."""
     selections = [selection for selection in (earlier.selections if earlier else ()) if selection != job.selection]
     names = job.settings.names
     return Run(
@@ -58,6 +48,7 @@ def describe(job: Job, grading: Grading, earlier: Run | None) -> Run:
         tasks={task: len(ids) for task, ids in job.order.tasks.items()},
         default_tasks=job.catalog.default_tasks,
         averages={name: dict(weights) for name, weights in job.catalog.averages.items()},
+        traits=job.traits,
         notes=run_notes(job.catalog, job.settings.protocol),
         selections=(*selections, job.selection),
         sittings=earlier.sittings if earlier else {},

@@ -12,13 +12,12 @@ from ..contracts.problems import Solution
 from ..contracts.sandbox import Sandbox
 from ..models.replay import NotRecordedError, ReplayModel
 from ..models.thinking import lacked_allowance
-from ..records.reading import read_marks, read_samples
+from ..records.reader import read_marks, read_samples
 from ..records.schema import Sample
-from ..records.writing import dump
-from ..solving import solve
+from ..records.writer import dump
 from .job import Job
 from .pool import Pool
-from .sampling import problem_digest, with_solution
+from .sampler import problem_digest, with_solution
 
 
 class _DiffersError(Exception):
@@ -47,17 +46,7 @@ async def reproduces(job: Job, sandbox: Sandbox, folder: Path) -> bool:
         async def oracle(_: Solution) -> bool:
             return next(attempts) == len(stored.attempts) and bool(stored.attempts[-1].correct)
 
-        solved = await solve(
-            job.method,
-            problem,
-            model,
-            sandbox,
-            oracle=oracle if job.settings.protocol == "oracle" else None,
-            sample=stored.sample,
-            seed=job.settings.seed,
-            budget_tokens=job.settings.budget.tokens,
-            prepare_model=the_recording,
-        )
+        solved = await job.solve(problem, model, sandbox, oracle, sample=stored.sample, prepare_model=the_recording)
         if _work_of(with_solution(stored, solved)) != _work_of(stored):
             raise _DiffersError
         return stored

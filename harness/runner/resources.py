@@ -5,9 +5,11 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from typing import Any
 
 from ..contracts.model import Model
-from ..contracts.sandbox import Environment, Launcher, RunningSandbox, Session
+from ..contracts.problems import Benchmark
+from ..contracts.sandbox import RunningSandbox, Session
 from ..digests import digest
 from ..errors import UsageError
+from .instantiate import build
 
 
 class NoSandbox:
@@ -33,12 +35,17 @@ class Resources:
             self._model = key, built
         return self._model[1]
 
-    async def sandbox(self, config: Mapping[str, Any], launcher: Launcher, environment: Environment) -> RunningSandbox:
-        key = digest(config), environment
+    async def sandbox(self, config: Mapping[str, Any], benchmark: Benchmark, *, needed: bool) -> RunningSandbox:
+        if not needed:
+            return NoSandbox()
+        key = digest(config), (environment := benchmark.environment)
         if self._sandbox is None or self._sandbox[0] != key:
             self._sandbox = None
             await self._sandbox_exit.aclose()
-            self._sandbox = key, await self._sandbox_exit.enter_async_context(launcher.open(environment))
+            self._sandbox = (
+                key,
+                await self._sandbox_exit.enter_async_context(build(config, "sandbox").open(environment)),
+            )
         return self._sandbox[1]
 
     async def aclose(self) -> None:

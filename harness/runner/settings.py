@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
@@ -17,8 +17,8 @@ class Budget:
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     results_dir: Path
-    names: dict[str, str]  # of the bench, method and model presets, for the run's path
-    changes: dict[str, dict[str, str]]  # the options of each that differ from the preset, for tables
+    names: dict[str, str]
+    changes: dict[str, dict[str, str]]
     limit: PositiveInt | None = None
     ids: tuple[str, ...] | None = None
     samples: PositiveInt = 1
@@ -57,7 +57,3 @@ class Settings:
 
 
 GROUPS = ("bench", "method", "model", "sandbox")
-
-
-def settings_part(config: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in config.items() if key not in GROUPS}

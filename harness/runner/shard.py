@@ -12,19 +12,20 @@ from pathlib import Path
 from ..contracts.model import Model
 from ..models.cache import CachedModel
 from ..models.replay import Recording, ReusingModel
-from ..records.reading import read_run, read_samples
-from ..records.schema import Key, Run, Sample, Sitting
+from ..records.reader import read_run, read_samples
+from ..records.schema import Key, Process, Run, Sample
+from ..records.shortfall import cause_of
 from ..records.weights import Facts, changed_weights
-from ..records.writing import RunFolder, Writer
-from ..selection import Pick
-from ..shortfall import cause_of
-from .grading import Grader
+from ..records.writer import RunFolder, Writer
+from .early_stop import EarlyStop
+from .grader import Grader
 from .job import Job
+from .order import ProblemRef
 from .pool import Pool
 from .provenance import commit
-from .sampling import Sampler, problem_digest
-from .trial import Trial
-from .watching import SittingRecord, WatchedModel
+from .sampler import Sampler, problem_digest
+from .schedule import in_rounds
+from .weights_guard import ProcessRecord, WatchedModel
 
 
 class Shard:
@@ -36,9 +37,9 @@ class Shard:
         self._run = read_run(folder.path)
         self._causes: dict[Key, str] = {}
         self._label = f"{job.labels['method']} on {job.labels['bench']}"
-        self._mine = {pick.id for pick in job.picks[job.settings.share]}
+        self._mine = {ref.id for ref in job.problems[job.settings.share]}
         # Stored problems outside the selection are the first shard's to grade again.
-        self._others = {pick.id for pick in job.picks} - self._mine
+        self._others = {ref.id for ref in job.problems} - self._mine
 
     async def complete(self, model: Model, known: Facts, relatives: Mapping[Path, Run]) -> None:
         """Raises `OtherWeightsError` on finding that `model` is not the one that began the run."""
@@ -46,13 +47,7 @@ class Shard:
         if stale:
             await self._grade((s for s in read_samples(self._folder.path) if s.key in stale), len(stale))
             verdicts, _ = self._survey()
-        picks = [pick for pick in self._job.order.in_rounds(self._job.picks) if pick.id in self._mine]
-        missing = [(pick, i) for pick in picks for i in self._job.samples_of(pick.id) if (pick.id, i) not in verdicts]
-        if missing:
-            earlier = [bool(correct) for key, correct in verdicts.items() if key[0] in self._mine]
-            on_trial = [pick.id for pick in picks] if self._job.stops_early else []
-            trial = Trial(self._run, on_trial, self._causes)
-            await self._solve(model, known, relatives, missing, earlier, trial)
+        await self._solve(model, known, relatives, verdicts)
 
     async def inherit(self, base: Path) -> None:
         """An extended test set grades the base run's solutions, and makes none of its own."""
@@ -65,8 +60,8 @@ class Shard:
                 self._writer.add_sample(replace(sample, solution=None, attempts=()))
             elif sample.try_id not in tries:
                 wanted.add(sample.key)
-        sittings = read_run(base).sittings
-        self._folder.update(lambda run: replace(run, sittings=sittings))
+        processes = read_run(base).sittings
+        self._folder.update(lambda run: replace(run, sittings=processes))
         # The program already selected is graded, even where an oracle selected it.
         inherited = (
             replace(sample, attempts=tuple(replace(row, correct=None) for row in sample.attempts))
@@ -97,23 +92,23 @@ class Shard:
         return verdicts, stale
 
     async def _grade(self, samples: Iterable[Sample], count: int) -> None:
-        work = (partial(self._grader.regraded, self._job.benchmark.problem(sample.id), sample) for sample in samples)
+        work = self._grader.regradings(samples)
         await Pool(self._writer.add_sample, self._job.settings.concurrency).run(f"grading {self._label}", work, count)
 
     async def _solve(
-        self,
-        model: Model,
-        known: Facts,
-        relatives: Mapping[Path, Run],
-        missing: list[tuple[Pick, int]],
-        earlier: list[bool],
-        trial: Trial,
+        self, model: Model, known: Facts, relatives: Mapping[Path, Run], verdicts: Mapping[Key, bool | None]
     ) -> None:
         job = self._job
+        problems = [ref for ref in in_rounds(job.order, job.problems) if ref.id in self._mine]
+        missing = [(ref, i) for ref in problems for i in job.samples_of(ref.id) if (ref.id, i) not in verdicts]
+        if not missing:
+            return
+        earlier = [bool(correct) for key, correct in verdicts.items() if key[0] in self._mine]
+        early_stop = EarlyStop(self._run, [ref.id for ref in problems if job.stops_early], self._causes)
         model = self._cached(model)
         facts = {**known, **await model.start()}
-        record = SittingRecord(self._folder, self._writer.name, self._sitting(facts))
-        if not job.is_offline:
+        record = ProcessRecord(self._folder, self._writer.name, self._process(facts))
+        if not job.traits.offline:
             usable = (
                 path
                 for path, run in relatives.items()
@@ -129,7 +124,7 @@ class Shard:
                 return watched
 
             async def prepare_model(own: Model) -> Model:
-                if job.is_offline:
+                if job.traits.offline:
                     return model
                 if id(own) not in brought:
                     brought[id(own)] = asyncio.ensure_future(start(own))
@@ -137,13 +132,13 @@ class Shard:
 
             sampler = Sampler(job, model, prepare_model, self._grader, self._writer)
 
-            async def solved(pick: Pick, index: int) -> Sample:
-                await trial.admit((pick.id, index))
-                return await sampler.sample(pick, index)
+            async def solved(ref: ProblemRef, index: int) -> Sample:
+                await early_stop.admit((ref.id, index))
+                return await sampler.sample(ref, index)
 
             def store(sample: Sample) -> None:
                 self._writer.add_sample(sample)
-                trial.see(sample)
+                early_stop.see(sample)
 
             pool = Pool(store, job.settings.concurrency)
             began = time.monotonic()
@@ -153,11 +148,13 @@ class Shard:
                 record.finish(time.monotonic() - began, pool.finished)
 
     def _cached(self, model: Model) -> Model:
-        return CachedModel(model, self._run.since) if self._job.settings.cache and not self._job.is_offline else model
+        return (
+            CachedModel(model, self._run.since) if self._job.settings.cache and not self._job.traits.offline else model
+        )
 
-    def _sitting(self, facts: Facts) -> Sitting:
+    def _process(self, facts: Facts) -> Process:
         sandbox = self._grader.sandbox
-        return Sitting(
+        return Process(
             started=datetime.now(UTC).isoformat(timespec="seconds"),
             hardware=facts.get("hardware", "unknown"),
             concurrency=self._job.settings.concurrency,

@@ -15,12 +15,17 @@ from ..digests import digest
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 
 
-def targets_in(config: Any) -> Iterator[str]:
+def values_in(config: Any, option: str) -> Iterator[Any]:
+    """Of every option of this name, at any depth."""
     if isinstance(config, Mapping):
-        yield from [str(config["_target_"])] if "_target_" in config else []
+        yield from [config[option]] if option in config else []
         config = list(config.values())
     for value in config if isinstance(config, list | tuple) else ():
-        yield from targets_in(value)
+        yield from values_in(value, option)
+
+
+def targets_in(config: Any) -> set[str]:
+    return set(map(str, values_in(config, "_target_")))
 
 
 def source_digest(names: Iterable[str]) -> str:
@@ -39,7 +44,7 @@ def source_digest(names: Iterable[str]) -> str:
         if path is None or path in sources:
             continue
         sources[path] = path.read_bytes()
-        imports, runs_guests = _uses(sources[path], name if path.stem == "__init__" else package)
+        imports, runs_guests = imports_of(sources[path], name if path.stem == "__init__" else package)
         waiting += imports
         if runs_guests:  # they are read as files, never imported
             beside = [*path.parent.glob("guest*/*.py"), *path.parent.glob("*.py")]
@@ -73,7 +78,7 @@ def _found(name: str) -> tuple[str | None, list[str]]:
 
 
 @lru_cache(maxsize=512)
-def _uses(source: bytes, package: str) -> tuple[list[str], bool]:
+def imports_of(source: bytes, package: str) -> tuple[list[str], bool]:
     """What a module imports, wherever it does so, and whether it makes a `Guest` from files."""
     names: list[str] = []
     try:

@@ -22,7 +22,7 @@ from .inside import describe, worker_arguments
 from .packages import find_packages
 from .pool import Bounds, Pool
 from .process import ProcessConnection
-from .staging import staged
+from .workdir import staged
 
 SCRATCH = "/dev/shm"  # the one file system that Apptainer makes afresh for each container
 CONFINEMENT = (

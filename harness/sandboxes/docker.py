@@ -12,7 +12,7 @@ from ..errors import UsageError
 from .inside import describe, requirements, variables, worker_arguments
 from .podman import is_podman
 from .pool import Bounds, Pool
-from .staging import staged
+from .workdir import staged
 
 if TYPE_CHECKING:
     from docker import DockerClient

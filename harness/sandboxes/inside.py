@@ -9,11 +9,9 @@ from ..digests import digest, digest_path
 from ..errors import UsageError
 
 if TYPE_CHECKING:
-    from sandbox.worker import frames
+    from sandbox.worker import frames as frames
 else:
-    from ..sandbox.worker import frames
-
-__all__ = ["SOURCE", "describe", "frames", "requirements", "stage", "variables", "worker_arguments"]
+    from ...sandbox.worker import frames
 
 SOURCE = Path(frames.__file__).resolve().parent.parent
 

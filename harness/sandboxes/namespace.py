@@ -19,7 +19,7 @@ from .inside import SOURCE, describe, worker_arguments
 from .packages import Packages, find_packages
 from .pool import Bounds, Pool
 from .process import PYTHON, ProcessConnection
-from .staging import staged
+from .workdir import staged
 
 OLDEST_KERNEL = (5, 14)  # the first to count processes by user namespace
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")

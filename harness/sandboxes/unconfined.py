@@ -13,7 +13,7 @@ from .inside import describe, variables, worker_arguments
 from .packages import find_packages
 from .pool import Bounds, Pool
 from .process import PYTHON, ProcessConnection
-from .staging import staged
+from .workdir import staged
 
 
 @dataclass(frozen=True)

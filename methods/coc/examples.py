@@ -7,8 +7,8 @@ from functools import cache
 from typing import Any
 
 from ..exemplars import ProgramExemplar
-from .guest import running
-from .guest.rendering import render_all
+from .guest import executor
+from .guest.literals import render_all
 from .trace import OPENING, FailedStep, Step, steps_text
 
 
@@ -48,5 +48,5 @@ def run_exemplar(program: str, simulated: str) -> tuple[list[Step], int, dict[st
         return repr(delta)
 
     with redirect_stdout(io.StringIO()):
-        ending = running.run(host, program, simulate=True)
+        ending = executor.run(host, program, simulate=True)
     return steps, count, ending

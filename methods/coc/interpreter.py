@@ -13,7 +13,7 @@ from ..program_aided import failure_of
 from .simulator import IrrecoverableError, Simulator
 from .trace import FailedStep, Step, Trace
 
-_MODULES = ("running", "parsing", "sites", "instrumenting", "frames", "recording", "rendering")
+_MODULES = ("executor", "parser", "sites", "instrumenter", "frames", "recorder", "literals")
 GUEST = Guest.of(*(Path(__file__).parent / "guest" / f"{name}.py" for name in _MODULES))
 
 

@@ -3,18 +3,18 @@
 import re
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
-from harness import Ability, Attempt, Context, Kind, Problem, Solution
+from harness import Attempt, Context, Problem, Solution, Traits, traces
 
+from ..defaults import REPLY_TOKENS, FewShot
 from ..exemplars import FOLDER, program_examples
-from ..limits import REPLY_TOKENS
 from ..program_aided import FENCE, find_program, question_of
-from .guest.rendering import clip
+from .guest.literals import clip
 from .interpreter import interpret
-from .prompting import PROMPTS, Prompter
+from .prompter import PROMPTS, Prompter
 from .simulator import Simulator
 from .trace import Trace
 
@@ -32,24 +32,19 @@ class _Result:
 
 
 @dataclass(frozen=True)
-class ChainOfCode:
+class ChainOfCode(FewShot):
     variant: Variant = "interweave"
     prompting: Literal["single_task", "cross_task"] = "single_task"
-    shots: NonNegativeInt | None = None
     max_tokens: PositiveInt = REPLY_TOKENS
     step_tokens: PositiveInt = 256
     trace_tokens: PositiveInt = 2048
     retries: NonNegativeInt = 2
     max_simulated_steps: NonNegativeInt = 200
     seconds: PositiveFloat = 5.0
-    temperature: NonNegativeFloat = 0.0
-    top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
     short_answers: bool = True  # as in stored configurations that lack it; conf/method turns it off
 
-    version = 1
-    kinds = frozenset[Kind]({"question"})
-    needs = frozenset[Ability]()
     files = (PROMPTS.path, FOLDER)
+    traits = Traits(title="Chain of Code", variant_option="variant")
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         prompter = self._prompter(problem, context)
@@ -75,10 +70,12 @@ class ChainOfCode:
         tags: dict[str, bool | int] = {"simulated_steps": len(trace.simulated)}
         if not unusable and self.variant not in ("lm", "lm_state"):
             tags["python_only"] = not (trace.simulated or result.fallback or result.solution.failure)
-        shown = {
+        steps = trace.kept()
+        shown: traces.Interweaving = {
             "type": "coc",
             "program": program.source,
-            **trace.for_browser(),
+            "steps": steps,
+            "elided_steps": trace.count - len(steps),
             "fallback": result.fallback,
             "final_reply": clip(result.final_reply, _FINAL_REPLY_CHARACTERS),
         }

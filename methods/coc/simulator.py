@@ -8,9 +8,9 @@ from harness import Context, ContextOverflowError, Reply, Request, Solution
 
 from .conclusions import stated_answer
 from .deltas import Delta, InvalidDeltaError, read_delta
-from .guest.rendering import clip, render_all
+from .guest.literals import clip, render_all
 from .markup import as_trace
-from .prompting import Prompter
+from .prompter import Prompter
 from .trace import FailedStep, Step, Trace
 
 
@@ -84,15 +84,6 @@ class Simulator:
 
 
 def _simulated(failed: FailedStep, delta: dict[str, str], attempts: list[dict[str, str]], trace: Trace) -> Step:
-    return Step(
-        failed.index,
-        failed.line,
-        failed.source,
-        delta,
-        failed.error,
-        rests_on_simulation=list(delta),
-        by="model",
-        attempts=attempts,
-        asked=failed.asked,
-        reminder=trace.reminder(failed),
-    )
+    known = {name: getattr(failed, name) for name in ("index", "line", "source", "error", "asked")}
+    step = Step(**known, delta=delta, rests_on_simulation=list(delta), by="model", attempts=attempts)
+    return replace(step, reminder=trace.reminder(failed))

@@ -4,7 +4,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal, cast
+
+from harness import traces
 
 OPENING = "state: {}\n"
 SHOWN_STEPS = 50
@@ -76,13 +78,9 @@ class Trace:
     def question(self, failed: FailedStep) -> str:
         return self.text() + _question(failed.asked, self.reminder(failed))
 
-    def for_browser(self) -> dict[str, Any]:
+    def kept(self) -> list[traces.Step]:
         steps = sorted([*self._first, *self._last, *self.simulated], key=lambda step: step.index)
-        keys = ("line", "source", "by", "delta", "error", "attempts", "rests_on_simulation")
-        return {
-            "steps": [{key: getattr(step, key) for key in keys} for step in steps],
-            "elided_steps": self.count - len(steps),
-        }
+        return [cast(traces.Step, {key: getattr(step, key) for key in traces.Step.__annotations__}) for step in steps]
 
     def _overflows(self, divisor: int) -> bool:
         characters = sum(len(step.text) for step in self._shown)

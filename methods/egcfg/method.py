@@ -7,14 +7,26 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from harness import CODE_KINDS, Ability, Attempt, Context, ContextOverflowError, Kind, Problem, Reply, Request, Solution
+from harness import (
+    CODE_KINDS,
+    Ability,
+    Attempt,
+    Context,
+    ContextOverflowError,
+    Kind,
+    Problem,
+    Reply,
+    Request,
+    Solution,
+    traces,
+)
 
 from .. import coding
-from .decoding import GuidedDecoding
+from .decoder import GuidedDecoding
 from .options import Options, Setting, Template
 from .preambles import Preamble, greedy_preamble, sampled_preamble
-from .prompting import EXAMPLES_PATH, PROMPTS, plain_request
 from .signals import Tracer
+from .templates import EXAMPLES_PATH, PROMPTS, plain_request
 
 
 @dataclass(frozen=True)
@@ -78,7 +90,7 @@ class _Search:
         self._preambles: dict[Template, Preamble] = {}
 
     async def attempt(self, setting: Setting, context: Context) -> Attempt:
-        trace: dict[str, Any] = {"type": "egcfg", "settings": self._shown(setting), "preamble": "", "lines": []}
+        trace = traces.GuidedDecoding(type="egcfg", settings=self._shown(setting), preamble="", lines=[])
         try:
             if setting.gamma:
                 preamble = await self._preamble(setting, context)

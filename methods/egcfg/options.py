@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from harness import UsageError, digest
 
-from ..limits import REPLY_TOKENS
+from ..defaults import REPLY_TOKENS, TopP
 from ..tracing import TraceLimits
 
 Template = Literal["plain", "examples", "long"]
@@ -34,7 +34,7 @@ class Options:
     gammas: tuple[Annotated[float, Field(ge=0, allow_inf_nan=False)], ...] = (0.0, 0.5, 1.0, 3.0)
     candidates: PositiveInt = 3
     top_up: NonNegativeInt = 0
-    top_p: Annotated[float, Field(gt=0, le=1)] = 0.95
+    top_p: TopP = 0.95
     trace: Detail = "full"
     trace_limits: TraceLimits = field(default_factory=TraceLimits)
     unguided: Literal["greedy", "sampled"] = "greedy"

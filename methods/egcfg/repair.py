@@ -2,8 +2,9 @@
 
 import ast
 import textwrap
-import warnings
 from collections.abc import Iterator
+
+from harness.replies import parse_or_raise
 
 INDENT = "    "
 
@@ -33,8 +34,7 @@ def _mended(lines: list[str]) -> Iterator[str]:
 
 def _normalised(text: str) -> str | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.unparse(_without_docstrings(ast.parse(text)))
+        return ast.unparse(_without_docstrings(parse_or_raise(text)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 

@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby, product
-from typing import Any
 
-from harness import Case, Context, Problem, Solution
+from harness import Case, Context, Problem, Solution, traces
 from harness.replies import read_program
 
 from ..tracing import Trace, TraceLimits, trace_case
 from .options import Detail
-from .prompting import PROMPTS
-from .rendering import render_invocation, render_trace
+from .templates import PROMPTS
+from .trace_text import render_invocation, render_trace
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Tracer:
 @dataclass(frozen=True)
 class Signal:
     text: str
-    candidates: list[dict[str, Any]]  # the same, for the record
+    candidates: list[traces.Candidate]  # the same, for the record
 
 
 def signals(problem: Problem, entries: Sequence[Entry], detail: Detail) -> Iterator[Signal]:
@@ -67,7 +66,7 @@ def signals(problem: Problem, entries: Sequence[Entry], detail: Detail) -> Itera
 
 
 def _signal(problem: Problem, entries: Sequence[Entry], detail: Detail) -> Signal:
-    candidates = [
+    candidates: list[traces.Candidate] = [
         {
             "code": code,
             "traces": [

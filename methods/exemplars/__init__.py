@@ -10,7 +10,7 @@ import yaml
 
 from harness import Exemplar, Problem, UsageError, derive_seed
 
-from .inlining import inline
+from .inliner import inline
 
 __all__ = ["FOLDER", "ProgramExemplar", "program_examples", "worked_examples"]
 

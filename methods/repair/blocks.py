@@ -5,9 +5,10 @@ import itertools
 import textwrap
 from dataclasses import dataclass, field
 
+from harness.replies import parse
+
 from ..tracing import Event, Trace
-from .source import parse
-from .workshop import clip
+from .context import clip
 
 STATE_CHARACTERS = 600
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)

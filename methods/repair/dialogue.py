@@ -6,11 +6,11 @@ from typing import Any
 from harness import Message
 
 from ..coding import FENCE, OPEN_FENCE, Tested
-from .workshop import Workshop
+from .context import RepairContext
 
 
 class Dialogue:
-    def __init__(self, work: Workshop, history: int) -> None:
+    def __init__(self, work: RepairContext, history: int) -> None:
         self._work = work
         self._rounds: deque[list[Message]] = deque(maxlen=history + 1)
 

@@ -11,10 +11,10 @@ from harness import Prompts
 from ..coding import Tested
 from ..tracing import TraceLimits, trace_case
 from .blocks import Block, split_blocks
+from .context import FOLDER, RepairContext
 from .dialogue import Dialogue
 from .loop import Failing, RepairMethod, repair
-from .reading import read_block_verdicts
-from .workshop import FOLDER, Workshop
+from .parsers import read_block_verdicts
 
 EVENTS_PER_BLOCK = 20  # traced for each block to be shown; few blocks are longer
 VALUE_CHARACTERS = 100
@@ -28,7 +28,7 @@ class Ldb(RepairMethod):
 
     prompts: ClassVar[Prompts] = Prompts(FOLDER / "ldb.yaml")
 
-    async def programs(self, work: Workshop) -> AsyncGenerator[Tested, None]:
+    async def programs(self, work: RepairContext) -> AsyncGenerator[Tested, None]:
         dialogue = Dialogue(work, self.history)
 
         async def revise(failing: Failing) -> AsyncIterator[Tested]:
@@ -47,7 +47,7 @@ class Ldb(RepairMethod):
         async for tested in repair(work, await work.draft(), revise, self.rounds):
             yield tested
 
-    async def _profile(self, work: Workshop, failing: Failing) -> tuple[list[Block], int | None]:
+    async def _profile(self, work: RepairContext, failing: Failing) -> tuple[list[Block], int | None]:
         """The first and last blocks that ran on the failing test, and the index before which others are left out."""
         half = self.blocks // 2
         limits = TraceLimits(half * EVENTS_PER_BLOCK, half * EVENTS_PER_BLOCK, VALUE_CHARACTERS)

@@ -14,8 +14,8 @@ from harness.checking import CaseResult
 
 from .. import coding
 from ..coding import Tested
-from ..limits import REPLY_TOKENS
-from .workshop import SHARED, Workshop
+from ..defaults import REPLY_TOKENS
+from .context import SHARED, RepairContext
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Failing:
 Revise = Callable[[Failing], AsyncIterator[Tested]]
 
 
-async def repair(work: Workshop, tested: Tested, revise: Revise, rounds: int) -> AsyncIterator[Tested]:
+async def repair(work: RepairContext, tested: Tested, revise: Revise, rounds: int) -> AsyncIterator[Tested]:
     """The first program and then its revisions, until one passes. A reply without a program changes nothing."""
     yield tested
     failing = Failing.of(tested)
@@ -48,7 +48,7 @@ async def repair(work: Workshop, tested: Tested, revise: Revise, rounds: int) ->
             failing = Failing.of(tested) or failing
 
 
-async def _ask_again(work: Workshop) -> AsyncIterator[Tested]:
+async def _ask_again(work: RepairContext) -> AsyncIterator[Tested]:
     yield await work.ask_again()
 
 
@@ -68,11 +68,11 @@ class RepairMethod(ABC):
         return (coding.PROMPTS.path, SHARED.path, self.prompts.path)
 
     @abstractmethod
-    def programs(self, work: Workshop) -> AsyncGenerator[Tested, None]:
+    def programs(self, work: RepairContext) -> AsyncGenerator[Tested, None]:
         """The paper's algorithm, giving each program as soon as it is tested."""
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
-        work = Workshop(problem, context, self.prompts, self.max_tokens, self.temperature)
+        work = RepairContext(problem, context, self.prompts, self.max_tokens, self.temperature)
         async with aclosing(self.programs(work)) as programs:
             async for tested in programs:
                 yield work.attempt(tested, supersedes=self.keeps_last and tested.program is not None)

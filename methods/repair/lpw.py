@@ -12,9 +12,9 @@ from harness.checking import run_cases
 from harness.replies import read_program
 
 from ..coding import Tested
+from .context import FOLDER, RepairContext, clip
 from .loop import Failing, RepairMethod, repair
-from .reading import read_plan, read_verdict
-from .workshop import FOLDER, Workshop, clip
+from .parsers import read_plan, read_verdict
 
 PRINTED_CHARACTERS = 2000
 Walkthroughs = dict[Case, str]
@@ -29,7 +29,7 @@ class Lpw(RepairMethod):
     kinds: ClassVar[frozenset[Kind]] = frozenset({"function", "stdio"})
     prompts: ClassVar[Prompts] = Prompts(FOLDER / "lpw.yaml")
 
-    async def programs(self, work: Workshop) -> AsyncGenerator[Tested, None]:
+    async def programs(self, work: RepairContext) -> AsyncGenerator[Tested, None]:
         plan = read_plan(await work.ask("plan", purpose="generate"))
         walkthroughs: Walkthroughs = {}
         if work.problem.visible_tests:
@@ -43,7 +43,7 @@ class Lpw(RepairMethod):
         async for tested in repair(work, first, partial(_refine, work, walkthroughs), self.rounds):
             yield tested
 
-    async def _verify(self, work: Workshop, plan: str) -> tuple[str, Walkthroughs] | None:
+    async def _verify(self, work: RepairContext, plan: str) -> tuple[str, Walkthroughs] | None:
         mismatch, objection = "", ""
         for _ in work.rounds(self.plan_rounds):
             if mismatch:
@@ -58,7 +58,7 @@ class Lpw(RepairMethod):
                 objection = review
         return None
 
-    async def _walk(self, work: Workshop, plan: str, objection: str) -> tuple[Walkthroughs, str]:
+    async def _walk(self, work: RepairContext, plan: str, objection: str) -> tuple[Walkthroughs, str]:
         """The plan on each test, up to the first that it does not solve, whose walkthrough is given apart."""
         walkthroughs: Walkthroughs = {}
         for case in work.problem.visible_tests[: self.walked_tests]:
@@ -70,7 +70,7 @@ class Lpw(RepairMethod):
         return walkthroughs, ""
 
 
-async def _refine(work: Workshop, walkthroughs: Walkthroughs, failing: Failing) -> AsyncIterator[Tested]:
+async def _refine(work: RepairContext, walkthroughs: Walkthroughs, failing: Failing) -> AsyncIterator[Tested]:
     program, failure = failing.program, work.show_failure(failing.result)
     printed = await _printed_trace(work, failing)
     walkthrough = walkthroughs.get(failing.result.case, "")
@@ -79,7 +79,7 @@ async def _refine(work: Workshop, walkthroughs: Walkthroughs, failing: Failing) 
     yield await work.write("refine", program=program, explanation=explanation, failure=failure, analysis=analysis)
 
 
-async def _printed_trace(work: Workshop, failing: Failing) -> str:
+async def _printed_trace(work: RepairContext, failing: Failing) -> str:
     """From a copy of the program. The prints would spoil a script's output, so the copy is never an attempt."""
     reply = await work.send("add_prints", work.code_request("add_prints", program=failing.program))
     printed = ""
@@ -91,5 +91,5 @@ async def _printed_trace(work: Workshop, failing: Failing) -> str:
     return clip(printed, PRINTED_CHARACTERS)
 
 
-def _shown(work: Workshop, walkthroughs: Walkthroughs) -> str:
+def _shown(work: RepairContext, walkthroughs: Walkthroughs) -> str:
     return "\n\n".join(f"{work.show_test(case)}\n{text}" for case, text in walkthroughs.items())

@@ -9,9 +9,9 @@ from pydantic import NonNegativeInt, PositiveInt
 from harness import Prompts
 
 from ..coding import Tested
+from .context import FOLDER, RepairContext
 from .loop import Failing, RepairMethod, repair
-from .reading import read_plan, read_rating, read_recalls
-from .workshop import FOLDER, Workshop
+from .parsers import read_plan, read_rating, read_recalls
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class MapCoder(RepairMethod):
     prompts: ClassVar[Prompts] = Prompts(FOLDER / "mapcoder.yaml")
     keeps_last: ClassVar[bool] = True
 
-    async def programs(self, work: Workshop) -> AsyncGenerator[Tested, None]:
+    async def programs(self, work: RepairContext) -> AsyncGenerator[Tested, None]:
         examples, tutorial = await self._recall(work)
         confidence: dict[str, float] = {}
         for example in examples:
@@ -35,7 +35,7 @@ class MapCoder(RepairMethod):
             async for tested in self._follow(work, plan, tutorial):
                 yield tested
 
-    async def _recall(self, work: Workshop) -> tuple[list[str], str]:
+    async def _recall(self, work: RepairContext) -> tuple[list[str], str]:
         """With nothing recalled, one plan is made without an example."""
         request = work.request("recall", purpose="generate", count=self.recalls)
         reply = await work.send("recall", replace(request, max_tokens=self.recall_tokens))
@@ -44,7 +44,7 @@ class MapCoder(RepairMethod):
             work.note_format_error()
         return examples or [""], tutorial
 
-    async def _follow(self, work: Workshop, plan: str, tutorial: str) -> AsyncIterator[Tested]:
+    async def _follow(self, work: RepairContext, plan: str, tutorial: str) -> AsyncIterator[Tested]:
         async def debug(failing: Failing) -> AsyncIterator[Tested]:
             nonlocal plan
             failure = work.show_failure(failing.result)

@@ -9,13 +9,13 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from harness import Case, Kind, Prompts, Solution
 from harness.checking import CaseResult, run_cases
-from harness.replies import read_program
+from harness.replies import parse, read_program
 
 from ..coding import Tested
+from .context import FOLDER, RepairContext
 from .loop import Failing, RepairMethod, repair
-from .reading import read_asserts
-from .source import definition, helpers_of, merge, parse, without_streams
-from .workshop import FOLDER, Workshop
+from .parsers import read_asserts
+from .source import definition, helpers_of, merge, without_streams
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,11 @@ class MgDebugger(RepairMethod):
     kinds: ClassVar[frozenset[Kind]] = frozenset({"function", "stdio"})
     prompts: ClassVar[Prompts] = Prompts(FOLDER / "mgdebugger.yaml")
 
-    async def programs(self, work: Workshop) -> AsyncGenerator[Tested, None]:
+    async def programs(self, work: RepairContext) -> AsyncGenerator[Tested, None]:
         async for tested in repair(work, await work.draft(), partial(self._debug, work), self.rounds):
             yield tested
 
-    async def _debug(self, work: Workshop, failing: Failing) -> AsyncIterator[Tested]:
+    async def _debug(self, work: RepairContext, failing: Failing) -> AsyncIterator[Tested]:
         """Each fix is merged and the whole program tested at once, so the loop stops as soon as that passes."""
         root = work.problem.entry_point
         yield (tree := await work.write("decompose", program=failing.program, root=root))
@@ -56,7 +56,7 @@ class MgDebugger(RepairMethod):
                 yield tested
                 failing = Failing.of(tested) or failing
 
-    async def _derive_tests(self, work: Workshop, program: str, name: str) -> tuple[Case, ...]:
+    async def _derive_tests(self, work: RepairContext, program: str, name: str) -> tuple[Case, ...]:
         if not definition(_importable(work, program), name):
             return ()
         reply = await work.ask("derive_tests", program=program, name=name, most=self.derived_tests)
@@ -66,13 +66,13 @@ class MgDebugger(RepairMethod):
         return cases
 
 
-async def _first_failure(work: Workshop, program: str, name: str, cases: tuple[Case, ...]) -> CaseResult | None:
+async def _first_failure(work: RepairContext, program: str, name: str, cases: tuple[Case, ...]) -> CaseResult | None:
     unit = replace(work.problem, kind="function", entry_point=name, starter="")
     results = await run_cases(unit, _importable(work, program), cases, work.context.sandbox, stop_at_failure=True)
     return next((result for result in results if not result.passed), None)
 
 
-async def _mend(work: Workshop, program: str, name: str, result: CaseResult) -> Tested | None:
+async def _mend(work: RepairContext, program: str, name: str, result: CaseResult) -> Tested | None:
     """Rewrite one function. A script's root, or a program that does not parse, is rewritten whole."""
     name = name if definition(program, name) else ""
     request = work.request("mend", program=program, name=name, failure=work.show_failure(result))
@@ -87,5 +87,5 @@ async def _mend(work: Workshop, program: str, name: str, result: CaseResult) -> 
     return await work.test(Solution(merge(program, patch, name), form="program"))
 
 
-def _importable(work: Workshop, program: str) -> str:
+def _importable(work: RepairContext, program: str) -> str:
     return without_streams(program) if work.problem.kind == "stdio" else program

@@ -9,9 +9,9 @@ from pydantic import NonNegativeInt
 from harness import Prompts
 
 from ..coding import Tested
+from .context import FOLDER, RepairContext
 from .dialogue import Dialogue
 from .loop import Failing, RepairMethod, repair
-from .workshop import FOLDER, Workshop
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class SelfDebug(RepairMethod):
 
     prompts: ClassVar[Prompts] = Prompts(FOLDER / "self_debug.yaml")
 
-    async def programs(self, work: Workshop) -> AsyncGenerator[Tested, None]:
+    async def programs(self, work: RepairContext) -> AsyncGenerator[Tested, None]:
         dialogue = Dialogue(work, self.history)
 
         async def revise(failing: Failing) -> AsyncIterator[Tested]:

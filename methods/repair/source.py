@@ -1,24 +1,14 @@
 """A program as a tree of functions. It is only parsed here, never run."""
 
 import ast
-import warnings
 
-MOST_CHARACTERS = 100_000
+from harness.replies import parse
+
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
 _STREAMS = frozenset({"input", "stdin", "open", "print", "stdout"})
-
-
-def parse(program: str) -> ast.Module | None:
-    if len(program) > MOST_CHARACTERS:
-        return None
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(program)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 def helpers_of(program: str, entry_point: str, most: int) -> list[str]:

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from harness import Model, Prompts
 
-from ..limits import REPLY_TOKENS
+from ..defaults import REPLY_TOKENS, TopP
 
 PROMPTS = Prompts(Path(__file__).parents[1] / "prompts" / "rlm.yaml")
 
@@ -30,5 +29,5 @@ class Budgets:
     longest_output: PositiveInt = 1000
     output_preview: PositiveInt = 800
     temperature: NonNegativeFloat = 0.0
-    top_p: Annotated[float, Field(gt=0, le=1)] = 1.0
+    top_p: TopP = 1.0
     strict: bool = True  # as in stored configurations that lack it; conf/method turns it off

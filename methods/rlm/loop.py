@@ -20,6 +20,7 @@ from harness import (
     Request,
     Session,
     Solution,
+    traces,
 )
 
 from .budgets import PROMPTS, Budgets
@@ -47,7 +48,7 @@ class Loop:
     task: str
     text: str
     level: int = 0
-    rounds: list[dict[str, Any]] = field(default_factory=list)
+    rounds: list[traces.Round] = field(default_factory=list)
     ended: str = ""
     forced: bool = False
     malformed_turns: int = 0
@@ -120,5 +121,5 @@ class Loop:
         self._restarts += 1
         return _Ran(error=PROMPTS.render("lost", outcome=outcome, budgets=budgets))
 
-    async def _nested(self, task: str, text: str, rounds: list[dict[str, Any]], context: Context) -> Solution:
+    async def _nested(self, task: str, text: str, rounds: list[traces.Round], context: Context) -> Solution:
         return await Loop(self.budgets, self.spending, task, text, self.level + 1, rounds).run(context)

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-from harness import Ability, Attempt, BudgetExceededError, Context, ContextOverflowError, Kind, Problem, Solution
+from harness import (
+    Ability,
+    Attempt,
+    BudgetExceededError,
+    Context,
+    ContextOverflowError,
+    Kind,
+    Problem,
+    Solution,
+    traces,
+)
 
 from .budgets import PROMPTS, Budgets
 from .loop import Loop
@@ -36,7 +46,7 @@ class RecursiveLanguageModel(Budgets):
 def _account(loop: Loop) -> dict[str, Any]:
     return {
         "reply": loop.rounds[-1]["reply"] if loop.rounds else "",
-        "trace": {"type": "rlm", "rounds": loop.rounds, "ended": loop.ended},
+        "trace": traces.Repl(type="rlm", rounds=loop.rounds, ended=loop.ended),
         "tags": {
             "rounds": len(loop.rounds),
             "malformed_turns": loop.malformed_turns,

@@ -8,11 +8,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from harness import Context, ContextOverflowError, InfrastructureError, Message, Request, Solution
+from harness import Context, ContextOverflowError, InfrastructureError, Message, Request, Solution, traces
 
 from .budgets import PROMPTS, Budgets
 
-Row = dict[str, Any]
 TRACED_CHARACTERS = 500  # of a sub-call's prompt and reply; calls.jsonl has them whole
 REFUSALS = 64  # past the budget, before the REPL is ended
 _QUERY, _RECURSION = TypeAdapter(tuple[str, list[str]]), TypeAdapter(tuple[str, str | None])
@@ -36,8 +35,8 @@ class SubCalls:
     spending: Spending
     context: Context
     text: str
-    rounds: list[Row]  # the calling loop's trace
-    nest: Callable[[str, str, list[Row], Context], Awaitable[Solution]] | None  # None once the depth is spent
+    rounds: list[traces.Round]  # the calling loop's trace
+    nest: Callable[[str, str, list[traces.Round], Context], Awaitable[Solution]] | None  # None once the depth is spent
 
     async def query(self, *arguments: Any) -> list[str]:
         prompt, texts = _QUERY.validate_python(arguments)
@@ -60,7 +59,7 @@ class SubCalls:
     def _child(self) -> Context:
         return self.context.branch("sub", model=self.budgets.child)
 
-    def _granted(self, function: str, prompt: str) -> Row | None:
+    def _granted(self, function: str, prompt: str) -> traces.SubCall | None:
         """Takes one sub-call from the budget, and gives it a row in the trace."""
         if self.spending.sub_calls == self.budgets.sub_calls:
             self.spending.refusals += 1
@@ -68,11 +67,13 @@ class SubCalls:
                 raise AbuseError(f"it kept asking after all {self.budgets.sub_calls} sub-calls were spent")
             return None
         self.spending.sub_calls += 1
-        row: Row = {"function": function, "prompt": prompt[:TRACED_CHARACTERS], "reply": "", "rounds": []}
+        row = traces.SubCall(function=function, prompt=prompt[:TRACED_CHARACTERS], reply="", rounds=[])
         self.rounds[-1]["sub_calls"].append(row)
         return row
 
-    async def _answer(self, row: Row | None, ask: Callable[[Context], Awaitable[Solution]], child: Context) -> str:
+    async def _answer(
+        self, row: traces.SubCall | None, ask: Callable[[Context], Awaitable[Solution]], child: Context
+    ) -> str:
         if row is None:
             return PROMPTS.render("failed", reason="the budget of sub-calls is spent")
         try:

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from .frames import HEADER, MAX_FROM_GUEST, Kind, decode, encode, frame
 from .guests import CompiledGuest
-from .seeding import SEED
+from .seeds import SEED
 
 MAX_ERROR_CHARACTERS = 4000
 

@@ -14,7 +14,7 @@ import traceback
 from contextlib import suppress
 from typing import NoReturn
 
-from . import seeding
+from . import seeds
 from .frames import HEADER, Kind, decode
 from .guests import CompiledGuest
 from .interpreter import Interpreter
@@ -46,7 +46,7 @@ class WarmParent:
 
     def run(self, preload: tuple[str, ...]) -> None:
         site.setquit()
-        seeding.install()
+        seeds.install()
         for name in (*COMMON_MODULES, *preload):
             importlib.import_module(name)
         gc.collect()

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.cli.main import main
-from harness.records.reading import find_runs, read_run, read_samples
+from harness.records.reader import find_runs, read_run, read_samples
 from harness.report.entries import group_runs
-from harness.report.loading import load_run
+from harness.report.frames import load_run
 from harness.report.tables import build_tables
 from harness.report.tables.formats import file_names, to_csv
 from tests.models.mock_server import MockServer, prompt_of

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness.records.reading import find_runs
+from harness.records.reader import find_runs
 from harness.report import load_runs
 from tests.cli.driving import ROOT, headline, reported, sorts_words, table, write_rows
 from tests.models.mock_server import BROKEN

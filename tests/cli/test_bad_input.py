@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from harness.records.writing import Writer
+from harness.records.writer import Writer
 from tests.cli.driving import ROOT
 
 

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from harness.records.reading import find_runs, read_run
+from harness.records.reader import find_runs, read_run
 from tests.cli.driving import ROOT
 from tests.models.mock_server import MockServer, prompt_of
 

@@ -8,8 +8,8 @@ import time
 import psutil
 import pytest
 
-from harness.records.reading import read_calls
-from harness.records.writing import RunFolder
+from harness.records.reader import read_calls
+from harness.records.writer import RunFolder
 from tests.cli.driving import ROOT
 
 PROGRAMS = ("method=pot", "bench=fresh", "bench.tasks=[arithmetic]", "cache=false")
@@ -76,7 +76,7 @@ def test_the_same_command_twice_at_once_does_the_work_once(harness):
 
 def test_a_compaction_that_was_killed_duplicates_nothing(harness, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("harness.records.writing.shutil.rmtree", lambda *_, **__: None)
+        patch.setattr("harness.records.writer.shutil.rmtree", lambda *_, **__: None)
         harness(*PROGRAMS, "limit=3", "sandbox=namespace")
     assert list(harness.folder.glob("parts/*"))
     RunFolder(harness.folder).compact()

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from harness.records.reading import find_runs, read_run, read_samples
+from harness.records.reader import find_runs, read_run, read_samples
 
 SWEEP = ("-m", "method=direct,cot,best_of_n", "bench.tasks=[word_sorting]", "cache=false", "gpus=0")
 

@@ -6,7 +6,7 @@ import pytest
 
 from harness import FilteredError, Reply, Usage
 from harness.models.server import ServerModel
-from harness.records.reading import find_runs
+from harness.records.reader import find_runs
 from harness.report import load_runs
 from tests.cli.driving import table, write_rows
 

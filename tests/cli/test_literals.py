@@ -7,7 +7,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.cli.composing import compose_jobs
+from harness.cli.config import compose_jobs
 from harness.cli.literals import as_typed
 from harness.cli.presets import Presets
 from tests.cli.driving import ROOT, write_rows

@@ -1,4 +1,4 @@
-from harness.records.reading import find_runs, read_run, read_samples
+from harness.records.reader import find_runs, read_run, read_samples
 from tests.models.mock_server import prompt_of
 
 PROGRAM = "```python\nanswer = 'x'\n```"

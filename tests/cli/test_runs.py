@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
-from harness.account import Account
 from harness.benchmarks.fresh import Fresh
-from harness.records.reading import find_runs, read_calls, read_run, read_samples
+from harness.records.account import Account
+from harness.records.reader import find_runs, read_calls, read_run, read_samples
 from tests.cli.driving import sorts_words
 from tests.models.mock_server import BROKEN, prompt_of
 

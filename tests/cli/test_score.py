@@ -1,7 +1,7 @@
 import pytest
 
 from harness.benchmarks.fresh import Fresh
-from harness.records.reading import find_runs, read_run, read_samples
+from harness.records.reader import find_runs, read_run, read_samples
 from tests.cli.driving import write_rows
 
 SORTING = ("bench=fresh", "bench.tasks=[word_sorting]")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.benchmarks.file import File
-from harness.records.reading import read_calls
+from harness.records.reader import read_calls
 from tests.cli.driving import ROOT, write_rows
 
 CANARY = "c4nary7781"
@@ -54,7 +54,7 @@ def test_a_problem_holds_nothing_that_grades(tmp_path, kind):
 
 @pytest.mark.parametrize("kind", ROWS)
 def test_no_method_meets_what_grades(harness, tmp_path, kind, monkeypatch):
-    monkeypatch.setattr("harness.context.RECORDED_CHARACTERS", 10**9)
+    monkeypatch.setattr("harness.solving.context.RECORDED_CHARACTERS", 10**9)
     path = write_rows(tmp_path / "rows.jsonl", [ROWS[kind]])
     harness.server.script = lambda body: SNOOPING
     printed = harness("-m", f"method={','.join(METHODS)}", "bench=file", f"bench.path={path}")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.redaction import is_secret, redacted
+from harness.records.redaction import is_secret, redacted
 from tests.cli.driving import sorts_words
 from tests.models.mock_server import BROKEN, refusal
 
@@ -28,7 +28,7 @@ def files_holding(root, text):
     ],
 )
 def test_a_secret_is_sent_and_kept_nowhere(harness, tmp_path, monkeypatch, option):
-    monkeypatch.setattr("harness.redaction._remembered", set())
+    monkeypatch.setattr("harness.records.redaction._remembered", set())
     if "oc.env" in option:
         monkeypatch.setenv("OPENAI_API_KEY", SECRET)
     harness.server.script = lambda body: refusal(500, f"Cannot serve {json.dumps(body)[-200:]}")
@@ -54,7 +54,7 @@ def test_a_secret_in_an_older_record_goes_no_further(harness, tmp_path, monkeypa
     harness(*RUN, f"+model.extra.api_key={SECRET}")
     record = harness.folder / "run.json"
     record.write_text(record.read_text().replace("REDACTED", SECRET))
-    monkeypatch.setattr("harness.redaction._remembered", set())
+    monkeypatch.setattr("harness.records.redaction._remembered", set())
     harness("export", f"to={tmp_path / 'kept'}")
     harness("report")
     assert files_holding(tmp_path, SECRET) == [record]

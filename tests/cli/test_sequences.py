@@ -11,13 +11,13 @@ import pytest
 
 from harness import derive_seed, digest
 from harness.contracts.model import Origin
-from harness.records.reading import find_runs, read_run, read_samples
-from harness.selection import SeededOrder
+from harness.records.reader import find_runs, read_run, read_samples
+from harness.runner.order import SeededOrder
 from tests.cli.driving import headline, table, write_rows
 from tests.models.mock_server import DROPPED, prompt_of
 
 TASKS = {task: [f"{task}{n}" for n in range(size)] for task, size in (("a", 7), ("b", 3), ("c", 4))}
-ORDER = [pick.id for pick in SeededOrder(TASKS, 0)]
+ORDER = [ref.id for ref in SeededOrder(TASKS, 0)]
 METHODS = ("cot", "direct")
 
 

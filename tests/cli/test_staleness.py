@@ -9,7 +9,7 @@ import time
 import pytest
 
 from harness.models.server import ServerModel
-from harness.records.reading import find_runs, read_run, read_samples
+from harness.records.reader import find_runs, read_run, read_samples
 from tests.cli.driving import ROOT, headline, reported, table, write_rows
 from tests.models.mock_server import MockServer
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from harness import UsageError
-from harness.inputs import RecordedOutput, read_outputs
+from harness.inputs.outputs import RecordedOutput, read_outputs
 
 
 def read(tmp_path, *rows):

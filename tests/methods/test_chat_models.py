@@ -9,7 +9,7 @@ from harness.methods.pot import ProgramOfThoughts
 from harness.methods.prompting import ChainOfThought, Direct
 from harness.methods.rlm import RecursiveLanguageModel
 from harness.models.scripted import ScriptedModel
-from harness.records.reading import find_runs, read_run, read_samples
+from harness.records.reader import find_runs, read_run, read_samples
 from harness.replies import read_answer
 from harness.solving import solve
 from tests.cli.driving import METHODS, ROOT, Harness, write_rows

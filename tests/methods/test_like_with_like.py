@@ -8,14 +8,14 @@ from harness import Case, Problem
 from harness.benchmarks.bbh import Bbh
 from harness.benchmarks.fresh import Fresh
 from harness.benchmarks.gsm8k import Gsm8k
-from harness.building import build
 from harness.checking import parse_cases
-from harness.cli.composing import compose_jobs
+from harness.cli.config import compose_jobs
 from harness.contracts.model import plain_text
+from harness.methods.defaults import REPLY_TOKENS
 from harness.methods.exemplars import worked_examples
-from harness.methods.limits import REPLY_TOKENS
 from harness.models.scripted import ScriptedModel
-from harness.records.reading import find_runs, read_run
+from harness.records.reader import find_runs, read_run
+from harness.runner.instantiate import build
 from harness.solving import solve
 from tests.cli.driving import METHODS, ROOT
 

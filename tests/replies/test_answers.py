@@ -205,7 +205,8 @@ def test_naming_several_options_or_none_is_no_answer(reply):
 
 
 @pytest.mark.parametrize(
-    "question", ["Pick:\nA. red\nB. blue", "Pick:\na) red\nb) blue\nAnswer:", "Pick: (A) red (B) blue"]
+    "question",
+    ["Pick:\nA. red\nB. blue", "Pick:\na) red\nb) blue\nAnswer:", "Pick: (A) red (B) blue"],
 )
 def test_options_are_found_in_any_usual_layout(question):
     assert options_of(question) == {"A": "red", "B": "blue"}

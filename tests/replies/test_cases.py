@@ -3,7 +3,7 @@
 import pytest
 
 from harness.cli.main import main
-from harness.records.reading import find_runs, read_samples
+from harness.records.reader import find_runs, read_samples
 from tests.checking.recorded import read_rows
 from tests.cli.driving import write_rows
 

@@ -2,10 +2,24 @@
 
 import random
 
-from harness import Solution, digest
-from harness.records.schema import AttemptRow, Grading, Latency, Run, Sample, Selection, Sitting, UsageRow
-from harness.records.writing import dump
+from harness import Solution, Traits, digest
+from harness.benchmarks.fresh import Fresh
+from harness.methods import coc, prompting, sampling
+from harness.models.recorded import RecordedModel
+from harness.models.replay import ReplayModel
+from harness.records.schema import AttemptRow, Grading, Latency, Process, Run, Sample, Selection, UsageRow
+from harness.records.writer import dump
 
+DECLARING = {
+    "direct": prompting.Direct,
+    "cot": prompting.ChainOfThought,
+    "coc": coc.ChainOfCode,
+    "self_consistency": sampling.SelfConsistency,
+    "best_of_n": sampling.BestOfN,
+    "fresh": Fresh,
+    "recorded": RecordedModel,
+    "replay": ReplayModel,
+}
 GRADING = Grading("1", digest("data"), digest("environment"))
 HOSTILE = '=1+1 </script><script>window.hacked=1</script><img src=x onerror="window.hacked=1">'
 HOSTILE += " a_b 5% | $x^$ \\end{table} é 漢"
@@ -65,6 +79,7 @@ def write_run(
         "sittings": {"first": sitting(solved=len(samples))},
         "complete": True,
         "grading": GRADING,
+        "traits": Traits.of(DECLARING.get(method.split()[0]), DECLARING.get(bench.split()[0]), DECLARING.get(back_end)),
     }
     run = Run(
         bench=bench.split()[0],
@@ -86,6 +101,6 @@ def write_run(
 
 
 def sitting(hardware="2 CPU cores", concurrency=16, solved=10):
-    return Sitting(
+    return Process(
         started="2026-01-01", hardware=hardware, concurrency=concurrency, sandbox="namespace", seconds=60, solved=solved
     )

@@ -89,7 +89,15 @@ def write_study(root):
         tagged = [replace(each, tags={"python_only": each.position % 3 > 0}) for each in samples]
         bbh(label, tagged, config={"method": {"variant": variant}})
     for bench, notes in (("mbpp", ("visible = scoring",)), ("mbpp_et", ())):
-        write_run(root, searched(0.1, 12, guided=True), "egcfg", bench, notes=notes, tasks={"mbpp": 500})
+        write_run(
+            root,
+            searched(0.1, 12, guided=True),
+            "egcfg",
+            bench,
+            notes=notes,
+            tasks={"mbpp": 500},
+            config={"names": {"base": "mbpp"}},
+        )
     code = {"notes": ("visible = scoring",), "tasks": {"mbpp": 500}}
     write_run(root, searched(0.05, 10, guided=False), "best_of_n", "mbpp", **code)
     write_run(root, searched(0.2, 11, guided=True), "egcfg (oracle)", "mbpp", config={"protocol": "oracle"}, **code)

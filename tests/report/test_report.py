@@ -159,5 +159,6 @@ def test_no_csv_cell_starts_a_formula(hostile):
 
 
 def test_reporting_needs_no_model_library():
-    code = "import sys, harness.gate, harness.report.figures, harness.records.export; sys.exit('torch' in sys.modules)"
+    code = "import sys, harness.regression, harness.report.figures, harness.records.export\n"
+    code += "sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from harness.records.reading import find_runs
+from harness.records.reader import find_runs
 from harness.records.schema import AttemptRow, Latency, UsageRow
 from harness.report.entries import group_runs
-from harness.report.loading import load_run
+from harness.report.frames import load_run
 from harness.report.tables import build_tables, write_tables
 from tests.report.records import GRADING, sample, sitting, verdicts, write_run
 

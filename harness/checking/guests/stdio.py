@@ -31,14 +31,14 @@ _stdin: int
 _stdout: int
 
 
-def load(host: Host, program: str) -> str | None:
+def load(host: Host, program: str, call_solve: bool) -> str | None:
     """Compile the program. Returns the error if it has one."""
     global _code, _stdin, _stdout
     warnings.simplefilter("ignore")
     allow_long_numbers()
     try:
         tree = ast.parse(program, "solution.py")
-        if _forgets_to_call_solve(tree):
+        if call_solve:
             tree.body += ast.parse("solve()").body
         _code = compile(tree, "solution.py", "exec", dont_inherit=True)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -67,16 +67,6 @@ def _fill(descriptor: int, content: bytes) -> None:
     os.ftruncate(descriptor, 0)
     os.pwrite(descriptor, content, 0)
     os.lseek(descriptor, 0, os.SEEK_SET)
-
-
-def _forgets_to_call_solve(tree: ast.Module) -> bool:
-    """It defines `solve()`, and mentions that name nowhere else."""
-    for node in tree.body:
-        if isinstance(node, ast.FunctionDef) and node.name == "solve":
-            needs_arguments = len(node.args.posonlyargs + node.args.args) > len(node.args.defaults)
-            rest = (part for other in tree.body if other is not node for part in ast.walk(other))
-            return not needs_arguments and not any(isinstance(part, ast.Name) and part.id == "solve" for part in rest)
-    return False
 
 
 def _import_ahead(tree: ast.Module) -> None:

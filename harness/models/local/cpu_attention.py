@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from .batch import Batch
-from .compiling import compiled
+from .compiler import compiled
 
 
 def build_kernel(size: int, dtype: torch.dtype) -> ctypes.CDLL | None:

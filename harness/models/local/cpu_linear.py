@@ -6,7 +6,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from .compiling import compiled
+from .compiler import compiled
 
 _TILE = 6
 

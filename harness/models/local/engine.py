@@ -53,7 +53,7 @@ class Engine:
         logits = dict(zip(pieces, self._forward(pieces), strict=True))
         for decoding in decodings:
             self._extend(decoding, [logits[piece] for piece in decoding.pieces])
-        finished = [decoding.job for decoding in decodings if decoding.job.finished]
+        finished = [decoding.job for decoding in decodings if decoding.job.finish]
         for job in finished:
             self.remove(job)
         return finished
@@ -69,11 +69,11 @@ class Engine:
             for row in rows:
                 claims.append(row.claim(budget))
                 budget -= claims[-1]
-            job.computed += 0 if job.generated else sum(claims)
+            job.computed += 0 if job.ids else sum(claims)
             if all(row.prefilled for row in rows):
-                job.computed += 0 if job.generated else len(rows)
+                job.computed += 0 if job.ids else len(rows)
                 guessed = guess(self._histories[job]) if self._pace.step_cost else Guess([], 0)
-                draft = self._odds.draft(guessed, least_chance)[: job.max_tokens - len(job.generated) - 1]
+                draft = self._odds.draft(guessed, least_chance)[: job.most_tokens - len(job.ids) - 1]
                 own = [row.piece(claimed, draft) for row, claimed in zip(rows, claims, strict=True)]
                 decodings.append(_Decoding(job, own, guessed, draft))
                 pieces += own
@@ -86,7 +86,7 @@ class Engine:
         job, chosen = decoding.job, []
         for index, drafted in enumerate([*decoding.draft, None]):
             chosen.append(job.advance([rows[index] for rows in logits]))
-            if job.finished or chosen[-1] != drafted:
+            if job.finish or chosen[-1] != drafted:
                 break
         for row in self.scheduler.running[job]:
             row.extend(chosen)

@@ -2,66 +2,39 @@
 
 import time
 from dataclasses import replace
-from functools import cached_property
 
 from torch import Tensor
 
 from ...contracts.model import Reply, Request
-from ..templating import Template
+from ..template import Template
 from ..transcript import Transcript
-from .sampling import Sampler
+from .sampler import Sampler
 
 CACHE_FULL = "a thought filled the cache: raise model.cache_gib"
 
 
-class Job:
+class Job(Transcript):
     def __init__(self, request: Request, template: Template) -> None:
-        prompt = template.prompt(request)
+        super().__init__(template, prompt := template.prompt(request))
         self.prompts = prompt.branches
         self.answer_tokens = prompt.max_tokens
         self.computed = 0  # prompt tokens that went through the model for this job
         self.started: float | None = None
-        self._prompt = prompt
-        self._confined = False
-        self._answer_sampler = Sampler(request, prompt.logit_bias)
-        self._transcript = Transcript(template, prompt)
-
-    @property
-    def max_tokens(self) -> int:
-        """Of thought and answer together."""
-        return self._transcript.most_tokens
-
-    @property
-    def generated(self) -> list[int]:
-        return self._transcript.ids
-
-    @property
-    def thinking(self) -> bool:
-        return self._transcript.thinking
-
-    @property
-    def finished(self) -> bool:
-        return self._transcript.finish is not None
+        self._unconfined = self.most_tokens
+        self._samplers = {False: Sampler(request, {})}  # by whether it is thinking
 
     def advance(self, logits: list[Tensor]) -> int:
         """Choose and add one token, given each prompt's logits for it."""
-        transcript = self._transcript
-        sampler = self._thought_sampler if transcript.thinking else self._answer_sampler
-        sampler.bias = transcript.bias
-        transcript.add(*sampler.choose(logits, transcript.allowed))
-        return transcript.ids[-1]
+        if self.thinking not in self._samplers:
+            self._samplers[True] = Sampler(self._prompt.thought_request, {})
+        sampler = self._samplers[self.thinking]
+        sampler.bias = self.bias
+        self.add(*sampler.choose(logits, self.allowed))
+        return self.ids[-1]
 
-    def confine(self, room: int) -> None:
-        """To what the cache can hold of its reply."""
-        self._confined = room < self.max_tokens
-        self._transcript.confine(room)
-
-    def reply(self) -> Reply:
+    def result(self) -> Reply:
         prompt = sum(map(len, self.prompts))
         seconds = 0.0 if self.started is None else time.perf_counter() - self.started
-        reply = self._transcript.reply(self._transcript.usage(prompt, max(0, prompt - self.computed)), seconds)
-        return replace(reply, notes=(*reply.notes, CACHE_FULL)) if self._confined and reply.thought_ran_out else reply
-
-    @cached_property
-    def _thought_sampler(self) -> Sampler:
-        return Sampler(self._prompt.thought_request, {})
+        reply = self.reply(self.usage(prompt, max(0, prompt - self.computed)), seconds)
+        filled_cache = self.most_tokens < self._unconfined and reply.thought_ran_out
+        return replace(reply, notes=(*reply.notes, CACHE_FULL)) if filled_cache else reply

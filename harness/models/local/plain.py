@@ -29,10 +29,10 @@ class PlainEngine:
             job.started, job.computed = time.perf_counter(), sum(map(len, job.prompts))
         logits = []
         for index, prompt in enumerate(job.prompts):
-            scores, caches[index] = self._forward(prompt + job.generated, caches[index])
+            scores, caches[index] = self._forward(prompt + job.ids, caches[index])
             logits.append(scores)
         job.advance(logits)
-        if not job.finished:
+        if not job.finish:
             return []
         self.remove(job)
         return [job]

@@ -75,7 +75,7 @@ class Scheduler:
                 break
             self._admissions += 1
             job.started = time.perf_counter() - self._waiting.pop(job).seconds
-            self.running[job] = [Row(self.tree, prompt + job.generated, job.max_tokens) for prompt in job.prompts]
+            self.running[job] = [Row(self.tree, prompt + job.ids, job.most_tokens) for prompt in job.prompts]
         self._changed = False
 
     def _next(self) -> tuple[Job, bool, int]:
@@ -90,15 +90,15 @@ class Scheduler:
 
     def _reply_slots(self, job: Job, ahead: int) -> int:
         """What the job takes outside the tree, once it is `ahead` tokens further."""
-        more = min(ahead, job.max_tokens - len(job.generated))
+        more = min(ahead, job.most_tokens - len(job.ids))
         written = self.running[job][0].written if job in self.running else 0
         return len(job.prompts) * (written + more)
 
 
 def _expected_tokens(job: Job) -> int:
     """A thought is expected to double, so that a paused job does not come back only to be paused again."""
-    return _SHORT_THOUGHT + len(job.generated) if job.thinking else job.answer_tokens + _STEP
+    return _SHORT_THOUGHT + len(job.ids) if job.thinking else job.answer_tokens + _STEP
 
 
 def _prefixes(job: Job) -> list[Ints]:
-    return [np.array((prompt + job.generated)[:-1], np.int32) for prompt in job.prompts]
+    return [np.array((prompt + job.ids)[:-1], np.int32) for prompt in job.prompts]

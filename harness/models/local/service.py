@@ -7,7 +7,7 @@ import torch
 
 from ...contracts.model import Reply, Request
 from ...errors import InfrastructureError
-from ..templating import Template
+from ..template import Template
 from .job import Job
 
 _TURNS_TO_ARRIVE = 4  # of the event loop, from a request's bytes on the socket to its job
@@ -33,8 +33,8 @@ class Service:
 
     async def generate(self, request: Request) -> Reply:
         job = Job(request, self.template)
-        if job.finished:
-            return job.reply()
+        if job.finish:
+            return job.result()
         self.engine.add(job)
         self._open[job] = asyncio.get_running_loop().create_future()
         if self._stepper is None or self._stepper.done():
@@ -52,7 +52,7 @@ class Service:
                     finished = self.engine.step()
                 for job in finished:
                     if not (reply := self._open.pop(job)).done():
-                        reply.set_result(job.reply())
+                        reply.set_result(job.result())
             except torch.OutOfMemoryError:
                 self._fail(InfrastructureError("The device ran out of memory; lower model.cache_gib."))
             except Exception as error:

@@ -15,7 +15,7 @@ import tenacity
 from pydantic import ValidationError
 
 from ...errors import ContextOverflowError, FilteredError, InfrastructureError, UsageError
-from ...redaction import scrubbed, without_keys
+from ...records.redaction import scrubbed, without_keys
 from .complaints import Complaint, as_json
 from .dialect import RefusedError
 from .wire import SELF_HOSTED, Answer, Completion, Counts, ListedModel, Listing

@@ -9,9 +9,9 @@ from typing import Any
 
 from ...contracts.model import Reply, Request, TokenChange
 from ...errors import ContextOverflowError, InfrastructureError, UsageError
-from ..templating import Template
-from .prompting import ServerPrompt
-from .reading import cut
+from ..template import Template
+from .limits import cut
+from .prompts import ServerPrompt
 from .wire import Answer, Token
 
 EPSILON = 1e-8

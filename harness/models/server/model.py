@@ -13,16 +13,16 @@ from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveIn
 from ...contracts.model import Ability, Reply, Request, Usage
 from ...digests import digest
 from ...errors import InfrastructureError, UsageError
-from ...ledger import add_known
+from ...records.usage import add_known
 from ...records.weights import weight_facts
 from ..checkpoints import checkpoint_identity
-from ..templating import Chat, Template
+from ..template import Chat, Template
 from ..thinking import ThinkingOptions
-from .asking import BIAS_IGNORED, Asker, Question
-from .generating import Generator
+from .client import BIAS_IGNORED, Asker, Question
+from .generator import Generator
 from .guidance import GuidedDecoding
 from .prices import Prices
-from .prompting import ServerPrompt, as_ids, as_messages, as_text, load_template
+from .prompts import ServerPrompt, as_ids, as_messages, as_text, load_template
 from .wire import SELF_HOSTED, Answer
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(eq=False)
-class ServerModel:
+class ServerModel(ThinkingOptions):
     """The options are explained in conf/model/server.yaml."""
 
     url: str
@@ -39,9 +39,6 @@ class ServerModel:
     prefill: bool = False
     tokenizer: str | None = None
     chat: Chat = "auto"
-    thinking: bool = True
-    thinking_tokens: PositiveInt = ThinkingOptions.thinking_tokens
-    effort: str | None = None
     max_stops: NonNegativeInt = 4
     top_logprobs: NonNegativeInt = 5
     limit_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
@@ -76,14 +73,13 @@ class ServerModel:
     def identity(self) -> Mapping[str, Any]:
         """Two servers may give one name to different weights, so the address counts."""
         options = ("name", "api", "prefill", "chat", "max_stops", "top_logprobs")
-        thinking = ThinkingOptions(thinking=self.thinking, thinking_tokens=self.thinking_tokens, effort=self.effort)
         return {
             "back end": "server",
             "deployment": self.deployment or self.url.rstrip("/"),
             "tokenizer": self.tokenizer and checkpoint_identity(self.tokenizer),
             "extra": dict(self.extra),
             **{option: getattr(self, option) for option in options},
-            **thinking.thinking_identity,
+            **self.thinking_identity,
         }
 
     @property

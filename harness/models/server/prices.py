@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...ledger import add_known
+from ...records.usage import add_known
 from .wire import Answer
 
 

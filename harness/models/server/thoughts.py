@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ...replies.thoughts import split_reasoning
-from ..templating import Template
-from .prompting import ServerPrompt
+from ..template import Template
+from .prompts import ServerPrompt
 from .wire import Answer
 
 _EMPTY_THOUGHT = 4  # tokens: its marks and their newlines

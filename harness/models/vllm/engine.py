@@ -9,12 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...contracts.model import Ability, Reply, Request
+from ...contracts.model import Reply, Request
 from ...digests import derive_seed
 from ...errors import InfrastructureError, UsageError
-from ..checkpoints import loaded_revision
-from ..templating import Chat, Prompt, Template
-from ..thinking import ThinkingOptions
+from ..checkpoints import CheckpointModel, hub_revision
+from ..template import Prompt
 from ..transcript import Transcript
 
 _MOST_ALLOWED = 1024  # vLLM's limit on `allowed_token_ids`
@@ -32,13 +31,8 @@ _FIXED_ARGUMENTS = {
 
 
 class Engine:
-    """A `Model` for `HostedModel` to run."""
-
-    abilities: frozenset[Ability] = frozenset({"prefill", "guidance"})
-
-    def __init__(self, name: str, chat: Chat, thinking: ThinkingOptions, arguments: Mapping[str, Any]) -> None:
-        self._name, self._chat, self._thinking, self._arguments = name, chat, thinking, arguments
-        self.identity: Mapping[str, Any] = {"name": name}
+    def __init__(self, options: CheckpointModel, arguments: Mapping[str, Any]) -> None:
+        self._options, self._name, self._arguments = options, options.name, arguments
 
     async def start(self) -> Mapping[str, str]:
         os.environ.update(_ENVIRONMENT | dict(os.environ))
@@ -65,18 +59,17 @@ class Engine:
             ) from error
         config = self._llm.model_config
         ends = config.try_get_generation_config().get("eos_token_id")
-        end_ids = ends if isinstance(ends, list) else [ends]
-        self._template = Template.for_engine(tokenizer, config.max_model_len, self._chat, self._thinking, end_ids)
+        self._template = self._options.template(tokenizer, config.max_model_len, ends)
         device = "CPU" if current_platform.is_cpu() else current_platform.get_device_name()
         facts = {
             "hardware": f"{self._arguments['tensor_parallel_size']} × {device}",
             "dtype": str(config.dtype).removeprefix("torch."),
             "vllm": vllm.__version__,
         }
-        return facts | loaded_revision(name, self._arguments["revision"]) | self._template.facts
+        return facts | hub_revision(name, self._arguments["revision"], loaded=True) | self._template.facts
 
     async def generate(self, request: Request) -> Reply:
-        from ..local.sampling import Sampler
+        from ..local.sampler import Sampler
 
         if request.guidance:
             request = replace(request, temperature=0.0)

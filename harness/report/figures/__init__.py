@@ -6,16 +6,18 @@ from pathlib import Path
 
 import matplotlib.style
 
-from ..entries import Entry, FileNames, footnotes
+from ..entries import Entry
+from ..file_names import FileNames
+from ..footnotes import footnotes
 from ..names import grouped
 from ..page import SavedFigure
-from ..tables.escaping import markdown
+from ..tables.escape import markdown
 from . import bars, curves
-from .drawing import STYLE, Plot
+from .style import STYLE, Plot
 
 PER_BENCHMARK_AND_MODEL = (
     bars.by_method,
-    bars.coc_variants,
+    bars.by_variant,
     bars.python_alone,
     curves.against_tokens,
     curves.against_time,

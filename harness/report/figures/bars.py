@@ -10,7 +10,7 @@ from ..entries import Entry
 from ..names import grouped
 from ..statistics import Estimate, compare, differences
 from ..tables.methods import by_python_only
-from .drawing import COLOURS, LIGHT_BLUE, ROW, Plot, canvas, label_rows, legend_below, name, points, whiskers, wrap
+from .style import COLOURS, LIGHT_BLUE, ROW, Plot, canvas, label_rows, legend_below, name, points, whiskers, wrap
 
 MOST_TASKS = 60
 _BAR: dict[str, Any] = {"edgecolor": "0.15", "linewidth": 0.5, "error_kw": {"linewidth": 0.7, "capsize": 1.5}}
@@ -21,17 +21,18 @@ def by_method(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
     yield Plot(f"Accuracy on {where}", "Accuracy of each method, with its 95% interval.", entries, figure)
 
 
-def coc_variants(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
-    variants = [entry for entry in entries if entry.run.method == "coc"]
-    if len(variants) > 1:
-        figure = _accuracy_bars(variants, [_variant(entry) for entry in variants], "Chain of Code, by variant")
-        caption = "Accuracy of each way of executing the program, with its 95% interval."
-        yield Plot(f"Chain of Code variants on {where}", caption, variants, figure)
+def by_variant(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
+    for method, variants in grouped(entries, lambda entry: entry.run.method).items():
+        traits = variants[0].run.traits
+        if traits.variant_option and len(variants) > 1:
+            title, names = traits.title or method, [_variant(entry, traits.variant_option) for entry in variants]
+            figure = _accuracy_bars(variants, names, f"{title}, by variant")
+            yield Plot(f"{title} variants on {where}", "Accuracy of each, with its 95% interval.", variants, figure)
 
 
-def _variant(entry: Entry) -> str:
-    variant = str(entry.run.config.get("method", {}).get("variant", "coc"))
-    return " ".join([variant, *(word for word in entry.method.split()[1:] if not word.startswith("variant="))])
+def _variant(entry: Entry, option: str) -> str:
+    variant = str(entry.run.config.get("method", {}).get(option, entry.run.method))
+    return " ".join([variant, *(word for word in entry.method.split()[1:] if not word.startswith(f"{option}="))])
 
 
 def _accuracy_bars(entries: Sequence[Entry], names: Sequence[str], *about: str) -> Figure:

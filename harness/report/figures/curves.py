@@ -12,17 +12,16 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodF
 
 from ..entries import Entry
 from ..names import grouped
-from ..statistics import problem_scores, shares
+from ..statistics import mean, problem_scores
 from ..tables.costs import timed
-from .drawing import Plot, canvas, legend_below, name, points, series, whiskers
+from .style import Plot, canvas, legend_below, name, points, series, whiskers
 
 HEIGHT = 2.2
-SAMPLERS = ("self_consistency", "best_of_n")
 
 
 def against_tokens(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
     means = {entry: entry.samples["charged_tokens"].mean(skipna=False) for entry in entries}
-    costs = {entry: float(mean) for entry, mean in means.items() if not pd.isna(mean) and mean > 0}
+    costs = {entry: float(cost) for entry, cost in means.items() if not pd.isna(cost) and cost > 0}
     if len(costs) > 1:
         caption = "Accuracy, with 95% intervals, against the tokens that a budget counts." + _line_note(costs)
         if unknown := [entry.method for entry in entries if entry not in costs]:
@@ -52,7 +51,7 @@ def against_time(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
 
 def _line_note(costs: Mapping[Entry, float]) -> str:
     has_line = len(set(map(_family, costs))) < len(costs)
-    return " A line joins runs of self-consistency or best-of-N: what plain sampling buys at equal cost." * has_line
+    return " A line joins runs that draw more or fewer samples: what plain sampling buys at equal cost." * has_line
 
 
 def _against_cost(costs: Mapping[Entry, float], among: Sequence[Entry], axis: str, *about: str) -> Figure:
@@ -77,9 +76,8 @@ def _against_cost(costs: Mapping[Entry, float], among: Sequence[Entry], axis: st
 
 def _family(entry: Entry) -> str:
     """Runs of a sampler that differ only in how much they may draw form one line."""
-    if entry.run.method not in SAMPLERS:
-        return entry.method
-    return re.sub(r" (?:n|budget)=\d+", "", entry.method)
+    option = entry.run.traits.draws_option
+    return re.sub(rf" (?:{re.escape(option)}|budget)=\d+", "", entry.method) if option else entry.method
 
 
 def _style(entry: Entry, among: Sequence[Entry]) -> dict[str, Any]:
@@ -99,8 +97,8 @@ def against_attempts(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
         style = _style(entry, entries) | {"linestyle": series(index)["linestyle"]}
         needed = (entry.samples["chosen"] + 1).where(entry.samples["correct"]).astype(float)
         counts = sorted({1, int(entry.samples["attempts"].max()), *needed.dropna().astype(int)})
-        parts = shares(entry.scores, entry.weights)
-        solved = [100 * parts @ problem_scores(entry.samples.assign(correct=needed <= count)) for count in counts]
+        within = (problem_scores(entry.samples.assign(correct=needed <= count)) for count in counts)
+        solved = [100 * mean(scores, entry.weights) for scores in within]
         handles += axes.plot(counts, solved, drawstyle="steps-post", markevery=[0, -1], **style)
     most = max(entry.samples["attempts"].max() for entry in searching)
     if most > 30:
@@ -116,8 +114,7 @@ def against_attempts(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
 
 
 def against_size(entries: Sequence[Entry]) -> Iterator[Plot]:
-    sized = [entry for entry in entries if entry.run.bench == "fresh" and _size(entry)]
-    alike = grouped(sized, lambda entry: (entry.model, re.sub(r" (?:size=\d+|@\w+)", "", entry.bench), *entry.tasks))
+    alike = grouped(filter(_size, entries), lambda entry: (entry.model, _without_size(entry), *entry.tasks))
     for (model, bench, *tasks), shown in alike.items():
         sizes = sorted({_size(entry) for entry in shown})
         if len(sizes) == 1:
@@ -140,7 +137,12 @@ def against_size(entries: Sequence[Entry]) -> Iterator[Plot]:
 
 
 def _size(entry: Entry) -> int:
-    return int(entry.run.config.get("bench", {}).get("size") or 0)
+    size = entry.run.config.get("bench", {}).get(entry.run.traits.size_option)
+    return size if isinstance(size, int) else 0
+
+
+def _without_size(entry: Entry) -> str:
+    return re.sub(rf" (?:{re.escape(entry.run.traits.size_option)}=\d+|@\w+)", "", entry.bench)
 
 
 def _with_counts(text: str, line: Sequence[Entry], among: Sequence[Entry]) -> str:

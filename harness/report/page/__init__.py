@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..entries import Entry
-from ..loading import LoadedRun
+from ..frames import LoadedRun
 from ..names import grouped
 from ..tables import Table
 from ..tables.formats import file_names

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...records.schema import Sample
-from ...records.writing import dump
-from ..loading import LoadedRun
+from ...records.writer import dump
+from ..frames import LoadedRun
 
 CHUNK_CHARACTERS = 400_000
 PREVIEW_CHARACTERS = 110

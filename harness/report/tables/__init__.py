@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..contests import hold_contests
+from ..comparisons import compare_methods
 from ..entries import Entry
 from . import accuracy, costs, methods, published
 from .formats import write_tables
@@ -12,12 +12,12 @@ __all__ = ["Table", "build_tables", "write_tables"]
 
 
 def build_tables(entries: Sequence[Entry]) -> list[Table]:
-    contests = hold_contests(entries)
+    families = compare_methods(entries)
     tables = [
         accuracy.shortfalls(entries),
-        *accuracy.overview(entries, contests),
+        *accuracy.overview(entries, families),
         accuracy.counts(entries),
-        accuracy.comparisons(contests),
+        accuracy.comparisons(families),
         accuracy.other_averages(entries),
         accuracy.pass_rates(entries),
         accuracy.outcomes(entries),

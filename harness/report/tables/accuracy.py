@@ -6,15 +6,15 @@ from typing import get_args
 
 import pandas as pd
 
-from ...account import POOLED
 from ...contracts.problems import Status
-from ...shortfall import TOLERATED
-from ...wording import natural
-from ..contests import Contest
+from ...records.account import POOLED
+from ...records.shortfall import TOLERATED
+from ...text import natural
+from ..comparisons import Family
 from ..entries import Entry, method_order
 from ..names import grouped
 from ..statistics import accuracy, problem_scores, weighted_only
-from .table import Cell, Cells, Row, Table, about, number, p_value, percent, problems
+from .table import Cell, Cells, Row, Table, about, number, out_of, p_value, percent, problems
 
 INTERVAL = "Percent, with its 95% interval and the number of problems."
 COLUMNS = 4  # of intervals; more than these cannot be read at the width of a page
@@ -24,20 +24,21 @@ def shortfalls(entries: Sequence[Entry]) -> Table:
     rows = []
     for entry in entries:
         if found := entry.shortfall:
-            share = Cell(f"{found.count:,} of {found.total:,}", {"": found.count, " in all": found.total})
-            rows.append(Row(about(entry) | {"Samples": share, "Of these": found.advice}, (entry,)))
+            rows.append(
+                Row(about(entry) | {"Samples": out_of(found.count, found.total), "Of these": found.advice}, (entry,))
+            )
     caption = f"In these runs over {TOLERATED:.0%} of the samples were cut off or hold no answer, and count as wrong."
     return Table("Scores that measure a limit", "Accuracy", caption, rows)
 
 
-def overview(entries: Sequence[Entry], contests: Sequence[Contest]) -> Iterator[Table]:
-    best = {entry for contest in contests for entry in contest.best if not entry.oracle}
+def overview(entries: Sequence[Entry], families: Sequence[Family]) -> Iterator[Table]:
+    best = {entry for family in families for entry in family.best if not entry.oracle}
     parts: list[list[Entry]] = []
-    for family in grouped(entries, lambda entry: entry.bench.replace("_et", "", 1)).values():
-        if parts and len({entry.bench for entry in (*parts[-1], *family)}) <= COLUMNS:
-            parts[-1] += family
+    for akin in grouped(entries, lambda entry: entry.bench.replace(entry.run.bench, entry.base, 1)).values():
+        if parts and len({entry.bench for entry in (*parts[-1], *akin)}) <= COLUMNS:
+            parts[-1] += akin
         else:
-            parts.append(family)
+            parts.append(akin)
     caption = f"{INTERVAL} Bold beats every other method of its model and benchmark (paired, Holm-adjusted p < 0.05)."
     for index, part in enumerate(parts):
         ordered = sorted(part, key=lambda entry: (natural(entry.model), method_order(entry)))
@@ -57,11 +58,8 @@ def overview(entries: Sequence[Entry], contests: Sequence[Contest]) -> Iterator[
 def counts(entries: Sequence[Entry]) -> Table:
     rows = []
     for entry in entries:
-        correct = int(entry.samples["correct"].sum())
         cells = about(entry) | {"Accuracy": percent(entry.accuracy), "Problems": problems(entry)}
-        cells["Correct samples"] = Cell(
-            f"{correct:,} of {len(entry.samples):,}", {"": correct, " in all": len(entry.samples)}
-        )
+        cells["Correct samples"] = out_of(int(entry.samples["correct"].sum()), len(entry.samples))
         if len(entry.by_seed) > 1:
             spread, low, high = (100 * f(entry.by_seed) for f in (stdev, min, max))
             cells["Seeds"] = number(len(entry.by_seed))
@@ -73,26 +71,24 @@ def counts(entries: Sequence[Entry]) -> Table:
     return Table("Counts and seeds", "Accuracy", caption, rows, averaged=True)
 
 
-def comparisons(contests: Sequence[Contest]) -> Table:
+def comparisons(families: Sequence[Family]) -> Table:
     rows = []
-    for match in (match for contest in contests for match in contest.matches):
-        paired, shared = match.paired, match.paired.difference.n
-        cells: Cells = about(match.entry) | {
-            "Against": match.against.method,
+    for pair in (pair for family in families for pair in family.comparisons):
+        paired, shared = pair.paired, pair.paired.difference.n
+        cells: Cells = about(pair.entry) | {
+            "Against": pair.against.method,
             "Difference": percent(paired.difference, signed=True),
             "Problems": Cell(
                 f"{shared:,}",
-                {"": shared, " of method": match.entry.accuracy.n, " of against": match.against.accuracy.n},
-                ""
-                if match.same_problems
-                else f"shared, of {match.entry.accuracy.n:,} and {match.against.accuracy.n:,}",
+                {"": shared, " of method": pair.entry.accuracy.n, " of against": pair.against.accuracy.n},
+                "" if pair.same_problems else f"shared, of {pair.entry.accuracy.n:,} and {pair.against.accuracy.n:,}",
             ),
             "Better": number(paired.gains),
             "Worse": number(paired.losses),
             "p": p_value(paired.p),
-            "Adjusted p": p_value(match.adjusted_p),
+            "Adjusted p": p_value(pair.adjusted_p),
         }
-        rows.append(Row(cells, (match.entry, match.against)))
+        rows.append(Row(cells, (pair.entry, pair.against)))
     caption = (
         "Points of accuracy on the problems that both methods ran, with the 95% interval of each pair alone. "
         "p is from an exact paired test; Holm's adjustment covers all pairs of one benchmark and model."

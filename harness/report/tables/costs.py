@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..entries import Entry
-from ..loading import TOKENS
+from ..frames import TOKENS
 from ..names import grouped
 from .table import Cell, Cells, Row, Table, about, number, problems, significant
 
@@ -52,7 +52,7 @@ def tokens_by_purpose(entries: Sequence[Entry]) -> Table:
 
 def timed(entries: Sequence[Entry]) -> list[Entry]:
     """Outputs made elsewhere come without times."""
-    return [entry for entry in entries if entry.run.back_end != "recorded"]
+    return [entry for entry in entries if not entry.run.traits.imported]
 
 
 def latency(entries: Sequence[Entry]) -> Table:
@@ -84,9 +84,11 @@ def latency(entries: Sequence[Entry]) -> Table:
 def throughput(entries: Sequence[Entry]) -> Table:
     rows = []
     for entry in timed(entries):
-        sittings = [each for run in entry.runs for each in run.run.sittings.values() if each.solved and each.seconds]
+        processes = [each for run in entry.runs for each in run.run.sittings.values() if each.solved and each.seconds]
         every = pd.concat(run.samples[["hardware", "concurrency", "calls", "reused_calls"]] for run in entry.runs)
-        for (hardware, concurrency), group in grouped(sittings, lambda each: (each.hardware, each.concurrency)).items():
+        for (hardware, concurrency), group in grouped(
+            processes, lambda each: (each.hardware, each.concurrency)
+        ).items():
             solved, seconds = sum(each.solved for each in group), sum(each.seconds for each in group)
             there = every[(every["hardware"] == hardware) & (every["concurrency"] == concurrency)]
             cells: Cells = about(entry) | {

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..entries import FileNames
-from . import escaping
+from ..file_names import FileNames
+from . import escape
 from .table import Cell, Row, Table
 
 ROWS_PER_FLOAT = 30
@@ -32,17 +32,17 @@ def file_names(tables: Sequence[Table]) -> list[str]:
 
 def to_markdown(table: Table) -> str:
     def figure(cell: Cell) -> str:
-        text = escaping.markdown(cell.text)
+        text = escape.markdown(cell.text)
         return f"{f'**{text}**' if cell.bold else text} {cell.detail}".strip()
 
     numeric = table.numeric
-    body = _shown(table, escaping.markdown, figure).to_markdown(
+    body = _shown(table, escape.markdown, figure).to_markdown(
         index=False,
         disable_numparse=True,
         colalign=["right" if column in numeric else "left" for column in table.columns],
     )
-    notes = "".join(f"- {escaping.markdown(note)}\n" for note in table.notes)
-    parts = [f"## {escaping.markdown(table.title)}", escaping.markdown(table.caption), body, notes]
+    notes = "".join(f"- {escape.markdown(note)}\n" for note in table.notes)
+    parts = [f"## {escape.markdown(table.title)}", escape.markdown(table.caption), body, notes]
     return "\n\n".join(parts).rstrip() + "\n"
 
 
@@ -53,23 +53,23 @@ def to_csv(table: Table) -> str:
             if isinstance(cell, Cell):
                 flat |= {column + suffix: value for suffix, value in cell.numbers.items()}
             else:
-                flat[column] = escaping.spreadsheet(cell)
+                flat[column] = escape.spreadsheet(cell)
         return flat
 
     frame = pd.DataFrame([numbers(row) for row in table.rows])
     notes = (Table("", "", "", [row], table.averaged).notes for row in table.rows)
-    frame["Notes"] = [escaping.spreadsheet(" ".join(lines)) for lines in notes]
-    return frame.rename(columns=escaping.spreadsheet).to_csv(index=False, float_format="%.10g", lineterminator="\n")
+    frame["Notes"] = [escape.spreadsheet(" ".join(lines)) for lines in notes]
+    return frame.rename(columns=escape.spreadsheet).to_csv(index=False, float_format="%.10g", lineterminator="\n")
 
 
 def to_latex(table: Table, name: str) -> str:
     """Needs booktabs and graphicx. A long table becomes several floats, and a wide one shrinks to the line."""
 
     def figure(cell: Cell) -> str:
-        text = rf"\textbf{{{escaping.latex(cell.text)}}}" if cell.bold else escaping.latex(cell.text)
-        return rf"{text} {{\scriptsize {escaping.latex(cell.detail)}}}" if cell.detail else text
+        text = rf"\textbf{{{escape.latex(cell.text)}}}" if cell.bold else escape.latex(cell.text)
+        return rf"{text} {{\scriptsize {escape.latex(cell.detail)}}}" if cell.detail else text
 
-    frame, numeric = _shown(table, escaping.latex, figure), table.numeric
+    frame, numeric = _shown(table, escape.latex, figure), table.numeric
     alignment = "".join("r" if column in numeric else "l" for column in table.columns)
     floats = []
     for start in range(0, len(frame), ROWS_PER_FLOAT):
@@ -80,10 +80,10 @@ def to_latex(table: Table, name: str) -> str:
         lines = [
             r"\begin{table}[htbp]",
             r"\centering\small",
-            rf"\caption{{{escaping.latex(caption)}}}" + ("" if start else rf"\label{{tab:{name}}}") + r"\smallskip",
+            rf"\caption{{{escape.latex(caption)}}}" + ("" if start else rf"\label{{tab:{name}}}") + r"\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             tabular.rstrip() + "}",
-            *([rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {escaping.latex(notes)}}}"] if notes else []),
+            *([rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {escape.latex(notes)}}}"] if notes else []),
             r"\end{table}",
         ]
         floats.append("\n".join(lines) + "\n")
@@ -104,10 +104,10 @@ def _document(names: Sequence[str]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _shown(table: Table, escape: Callable[[str], str], figure: Callable[[Cell], str]) -> pd.DataFrame:
+def _shown(table: Table, as_text: Callable[[str], str], figure: Callable[[Cell], str]) -> pd.DataFrame:
     columns = table.columns
     cells = ([row.cells.get(column, EMPTY) for column in columns] for row in table.rows)
     return pd.DataFrame(
-        [[figure(cell) if isinstance(cell, Cell) else escape(cell) for cell in row] for row in cells],
-        columns=[escape(column) for column in columns],
+        [[figure(cell) if isinstance(cell, Cell) else as_text(cell) for cell in row] for row in cells],
+        columns=[as_text(column) for column in columns],
     )

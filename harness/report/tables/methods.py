@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..entries import Entry
-from ..loading import TAG
+from ..frames import TAG
 from ..statistics import Estimate, accuracy, problem_scores
 from .table import Cells, Row, Table, about, number, percent, problems, significant
 

@@ -32,7 +32,7 @@ def beside_measured(entries: Sequence[Entry]) -> Iterator[Table]:
 
 def _measured(entry: Entry) -> Row:
     chosen = "oracle: chosen with the scoring tests" if entry.oracle else "no oracle"
-    protocol = "outputs made elsewhere, graded here" if entry.run.back_end == "recorded" else chosen
+    protocol = "outputs made elsewhere, graded here" if entry.run.traits.imported else chosen
     cells: Cells = {
         "Method": entry.method,
         "Model": entry.model,

@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..entries import Entry, footnotes
+from ..entries import Entry
+from ..footnotes import footnotes
 from ..statistics import Estimate
 
 UNKNOWN = "unknown"
@@ -61,8 +62,11 @@ def about(entry: Entry) -> Cells:
 
 
 def problems(entry: Entry, count: int | None = None) -> Cell:
-    count = count or entry.accuracy.n
-    return Cell(f"{count:,} of {entry.total:,}", {"": count, " in all": entry.total})
+    return out_of(count or entry.accuracy.n, entry.total)
+
+
+def out_of(count: int, total: int) -> Cell:
+    return Cell(f"{count:,} of {total:,}", {"": count, " in all": total})
 
 
 def number(value: Any, decimals: int = 0) -> Cell:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
-from .parsing import FILENAME
+from .parser import FILENAME
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from .recording import FILENAME, Recorder, is_traced
-from .showing import describe, show
+from .recorder import FILENAME, Recorder, is_traced
+from .values import describe, show
 
 
 def trace(host: Callable[..., Any], job: dict[str, str], options: dict[str, int]) -> None:
@@ -51,10 +51,10 @@ def _script(job: dict[str, str], recorder: Recorder) -> str:
     namespace = _module("__main__")
     sys.argv = [FILENAME]
     try:
-        if _leaves_solve_uncalled(tree):
+        if job["entry_point"]:
             exec(_compiled(tree), namespace)
             with recorder:
-                namespace["solve"]()
+                namespace[job["entry_point"]]()
         else:
             with recorder:
                 exec(_compiled(tree), namespace)
@@ -73,16 +73,6 @@ def _snippet(job: dict[str, str], recorder: Recorder) -> str:
     with recorder:
         exec(code, {})
     return ""
-
-
-def _leaves_solve_uncalled(tree: ast.Module) -> bool:
-    """The grader calls such a `solve()` itself."""
-    for node in tree.body:
-        if isinstance(node, ast.FunctionDef) and node.name == "solve":
-            needs_arguments = len(node.args.posonlyargs + node.args.args) > len(node.args.defaults)
-            rest = (part for other in tree.body if other is not node for part in ast.walk(other))
-            return not needs_arguments and not any(isinstance(part, ast.Name) and part.id == "solve" for part in rest)
-    return False
 
 
 class _WithoutAssertions(ast.NodeTransformer):

@@ -1,0 +1,55 @@
+"""The `report` command: read every run once, then write the folder."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from ..errors import UsageError
+from ..records.reader import find_runs
+from .entries import group_runs
+from .folder import replacing
+from .frames import LoadedRun, load_run
+from .page import DetailWriter, write_page
+from .tables import build_tables, write_tables
+from .tables.escape import one_line
+
+
+def write_report(results_dir: Path) -> Path:
+    """Write `results_dir/report/` afresh and return it. Runs that cannot be read are named and left out."""
+    from .figures import write_figures
+
+    folders = find_runs(results_dir)
+    if not folders:
+        raise UsageError(f"There are no runs in {results_dir}; make one, or point results_dir= at a folder of runs.")
+    with replacing(results_dir / "report") as report:
+        runs, skipped = [], []
+        for number, folder in enumerate(folders):
+            try:
+                runs.append(_read(folder, report / "page" / str(number)))
+            except UsageError as error:
+                print(f"Skipped: {error}", file=sys.stderr)
+                skipped.append(str(error).replace(str(folder), folder.relative_to(results_dir).as_posix()))
+        if not runs:
+            raise UsageError(f"No run in {results_dir} can be reported, for the reasons above.")
+        entries = group_runs(runs)
+        for entry in (entry for entry in entries if entry.shortfall):
+            warning = f"Warning on {entry.method} on {entry.bench} with {entry.model}: {entry.shortfall}."
+            print(one_line(warning), file=sys.stderr)
+        tables = build_tables(entries)
+        write_tables(tables, report / "tables")
+        figures = write_figures(entries, report / "figures")
+        write_page(report, results_dir, runs, entries, tables, figures, skipped)
+    return results_dir / "report"
+
+
+def _read(folder: Path, details: Path) -> LoadedRun:
+    writer = DetailWriter(details)
+    try:
+        run = load_run(folder, writer.add)
+    except UsageError:
+        shutil.rmtree(details)
+        raise
+    if not run.results:
+        why = "has finished no stretch of its seeded order; resume it, or use limit=."
+        print(f"Not in the tables: {folder} {why}", file=sys.stderr)
+    return writer.finish(run)

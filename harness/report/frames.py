@@ -1,0 +1,142 @@
+"""Run records as data frames. Samples are streamed and only their numbers kept, so traces never pile up."""
+
+import sys
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..errors import UsageError
+from ..records.account import Account, Result
+from ..records.reader import find_runs, read_run, read_samples
+from ..records.schema import Key, Mark, Run, Sample
+from ..records.shortfall import cause_of
+from ..records.usage import add_known
+from .names import name_runs
+
+TAG = "tag."
+TOKENS = ("prompt", "cached", "generated", "reasoning")
+_TYPES = {
+    "correct": "boolean",
+    "correct_strict": "boolean",
+    "chosen": "Int64",
+    "thoughts": "Int64",
+    "concurrency": "Int64",
+    "cost": "Float64",
+    "score": "Float64",
+    **{f"{kind}_tokens": "Int64" for kind in (*TOKENS, "charged")},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedRun:
+    folder: Path
+    run: Run
+    samples: pd.DataFrame  # one row per sample
+    usage: pd.DataFrame  # one row per sample and purpose; an unknown count is NaN
+    results: tuple[Result, ...]
+    details: str = ""  # its folder among the page's files
+
+    @property
+    def seed(self) -> Any:
+        return self.run.identity.get("seed")
+
+
+def load_runs(results_dir: Path | str, *, text: bool = False) -> pd.DataFrame:
+    """Every sample of every run under `results_dir`, one row each. docs/report.md lists the columns.
+
+    Rows where `fair` is true are those that the report counts. An unknown token count, or the verdict of an
+    infrastructure error, is `pd.NA`. `text=True` adds `question`, `reference`, `reply`, `answer`, `reason` and
+    `trace`. Runs that cannot be read are named on stderr and left out.
+    """
+    root = Path(results_dir)
+    runs = {}
+    for folder in find_runs(root):
+        try:
+            runs[folder] = load_run(folder, text=text)
+        except UsageError as error:
+            print(f"Skipped: {error}", file=sys.stderr)
+    if not runs:
+        raise UsageError(f"There are no readable samples in {root}; give the folder that holds the runs.")
+    frames = []
+    for folder, name in name_runs({folder: loaded.run for folder, loaded in runs.items()}).items():
+        loaded = runs[folder]
+        about = {
+            "run": folder.relative_to(root).as_posix(),
+            **{part: getattr(name, part) for part in ("bench", "method", "model")},
+            "seed": loaded.seed,
+            "protocol": loaded.run.protocol,
+            "budget": loaded.run.config.get("budget", {}).get("tokens"),
+            "complete": loaded.run.complete,
+        }
+        frames.append(loaded.samples.assign(**about)[[*about, *loaded.samples.columns]])
+    return pd.concat(frames, ignore_index=True)
+
+
+def load_run(folder: Path, each: Callable[[Sample], None] | None = None, *, text: bool = False) -> LoadedRun:
+    """`each` sees every whole sample once, in the order of the rows."""
+    run = read_run(folder)
+    rows, usage, marks = [], [], []
+    for sample in read_samples(folder):
+        if each:
+            each(sample)
+        rows.append(_numbers(sample, run) | (_text(sample) if text else {}))
+        usage += [
+            (sample.id, sample.sample, row.purpose, row.scope, row.calls, *(getattr(row, kind) for kind in TOKENS))
+            for row in sample.usage
+        ]
+        marks.append(Mark(*(getattr(sample, name) for name in Mark._fields)))
+    if not rows:
+        raise UsageError(f"{folder} holds no samples; run its command again to resume it.")
+    samples = pd.DataFrame(rows).astype(_TYPES)
+    results = tuple(Account(run, marks).results)
+    samples["fair"] = among(samples, {key for result in results for key in result.keys})
+    by_purpose = pd.DataFrame(usage, columns=["id", "sample", "purpose", "scope", "calls", *TOKENS])
+    return LoadedRun(folder, run, samples, by_purpose.astype(dict.fromkeys(TOKENS, float)), results)
+
+
+def among(samples: pd.DataFrame, keys: Collection[Key]) -> "pd.Series[bool]":
+    """A row that a careless merge has repeated counts once."""
+    listed = [key in keys for key in zip(samples["id"].tolist(), samples["sample"].tolist(), strict=True)]
+    return ~samples.duplicated(["id", "sample"], keep="last") & pd.Series(listed, samples.index)
+
+
+_VERDICT = ("id", "sample", "task", "position", "status", "correct")
+
+
+def _numbers(sample: Sample, run: Run) -> dict[str, Any]:
+    process = run.sittings.get(sample.sitting)
+    chosen = next((attempt for index, attempt in enumerate(sample.attempts) if index == sample.chosen), None)
+    return {
+        **{name: getattr(sample, name) for name in (*_VERDICT, "correct_strict", "stopped_by", "flag", "notes")},
+        "calls": sum(row.calls for row in sample.usage),
+        "reused_calls": sample.reused_calls,
+        "thoughts": add_known(row.thoughts for row in sample.usage),
+        "thoughts_cut": sum(row.thoughts_cut for row in sample.usage),
+        "shortfall": cause_of(sample),
+        "executions": sample.executions,
+        **{f"{kind}_tokens": add_known(getattr(row, kind) for row in sample.usage) for kind in TOKENS},
+        "charged_tokens": sample.charged_tokens,
+        "cost": add_known(row.cost for row in sample.usage) if sample.usage else None,
+        "seconds": sample.latency.total,
+        **{f"{part}_seconds": getattr(sample.latency, part) for part in ("model", "sandbox", "queued")},
+        "hardware": process.hardware if process else "unknown hardware",
+        "concurrency": process.concurrency if process else None,
+        "attempts": len(sample.attempts),
+        "guided_attempts": sum(bool(attempt.tags.get("guided")) for attempt in sample.attempts),
+        "chosen": sample.chosen,
+        "score": chosen.score if chosen else None,
+        "accepted": bool(chosen and (chosen.accepted or chosen.correct)),
+        "written": sample.written,
+        **{TAG + name: value for name, value in sample.tags.items()},
+    }
+
+
+def _text(sample: Sample) -> dict[str, Any]:
+    texts = {name: getattr(sample, name) for name in ("question", "reference", "reply", "answer", "reason")}
+    # A program can print half a surrogate pair, which pandas cannot hold.
+    return {name: text and text.encode(errors="replace").decode() for name, text in texts.items()} | {
+        "trace": sample.trace
+    }

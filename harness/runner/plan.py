@@ -1,0 +1,112 @@
+"""Plans a job. Every mistake that can be found without a model is found here."""
+
+import json
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, cast
+
+from ..contracts.config import Config
+from ..contracts.method import Method
+from ..contracts.model import Model
+from ..contracts.problems import Benchmark, Catalog
+from ..contracts.sandbox import Launcher
+from ..errors import UsageError
+from ..models.recorded import REFERENCE, RecordedModel
+from ..records.redaction import REDACTED, remember, secrets_in
+from ..solving import solve
+from .instantiate import build, construct
+from .job import Job, method_options
+from .settings import GROUPS, Settings
+from .source import source_digest, targets_in
+
+KIND_NAMES = {"question": "questions", "function": "functions", "stdio": "whole programs", "snippet": "snippets"}
+ABILITY_NAMES = {
+    "prefill": "continue a reply that is already begun",
+    "guidance": "choose tokens from log-probabilities",
+}
+
+
+class UnsuitedError(UsageError):
+    """The method does not go with this benchmark or model. A sweep skips the pair."""
+
+
+def plan(options: Mapping[str, Any]) -> Job:
+    config = cast(Config, options)  # checked below, part by part
+    for option, _ in (secret for secret in secrets_in(config) if secret[1] == REDACTED):
+        raise UsageError(f"Option {option} is a secret, which no record or message keeps; add +{option}=VALUE.")
+    remember(config)
+    settings: Settings = construct(Settings, {key: options[key] for key in options if key not in GROUPS})
+    method: Method = build(config["method"], "method")
+    launcher: Launcher = build(config["sandbox"], "sandbox")
+    base = plan(_base_config(config)) if config["bench"].get("base") else None
+    benchmark, catalog = load_benchmark(config["bench"])
+    model = base.model if base else _model(config, settings, benchmark, catalog)
+    code = source_digest([*targets_in(method_options(config["method"], method)), solve.__module__])
+    job = Job(config, settings, benchmark, catalog, method, model, launcher, base, code, grading_code(config["bench"]))
+    _require_suited(job)
+    if settings.ids and (named := config["bench"].get("tasks")):
+        for ref in (ref for ref in job.problems if ref.task not in job.selection.tasks):
+            raise UsageError(f"Problem {ref.id} is not in bench.tasks={named}; drop one of the two options.")
+    if not job.problems:
+        raise UsageError("No problem is both asked for and in the outputs; check bench.tasks, ids and the file's ids.")
+    return job
+
+
+def grading_code(bench: Mapping[str, Any]) -> str:
+    return source_digest([bench["_target_"]])
+
+
+def load_benchmark(config: Mapping[str, Any]) -> tuple[Benchmark, Catalog]:
+    return _loaded(json.dumps({key: value for key, value in config.items() if key not in ("tasks", "base")}))
+
+
+@lru_cache(maxsize=16)
+def _loaded(config: str) -> tuple[Benchmark, Catalog]:
+    """Once for all the jobs of a sweep."""
+    benchmark: Benchmark = build(json.loads(config), "bench")
+    return benchmark, benchmark.load()
+
+
+def _model(config: Config, settings: Settings, benchmark: Benchmark, catalog: Catalog) -> Model:
+    if settings.outputs == REFERENCE:
+        return RecordedModel.from_references(benchmark, catalog)
+    if settings.outputs:
+        return RecordedModel.from_file(Path(settings.outputs).expanduser(), benchmark, catalog)
+    model: Model = build(config["model"], "model")
+    return model
+
+
+def _base_config(config: Config) -> Config:
+    names, changes = dict(config["names"]), dict(config["changes"])
+    names["bench"], changes["bench"] = names.pop("base"), changes.pop("base")
+    bench = config["bench"]["base"] | {"tasks": config["bench"].get("tasks")}
+    return {**config, "bench": bench, "names": names, "changes": changes}
+
+
+def _require_suited(job: Job) -> None:
+    method, bench, model = (job.settings.names[group] for group in ("method", "bench", "model"))
+    if job.catalog.kind not in job.method.kinds:
+        solves = ", ".join(name for kind, name in KIND_NAMES.items() if kind in job.method.kinds)
+        asks = KIND_NAMES[job.catalog.kind]
+        raise UnsuitedError(f"{method} is for {solves}, but {bench} asks for {asks}; choose another method or bench.")
+    if lacking := sorted(job.method.needs - job.model.abilities):
+        raise UnsuitedError(
+            f"{method} needs a model that can {' and '.join(ABILITY_NAMES[name] for name in lacking)}, which {model} "
+            "cannot; use a local model, vLLM or a completions server."
+        )
+
+
+def require_sampling(job: Job) -> None:
+    """Greedy samples are one sample several times over, and their pass@k would be pass@1."""
+    if job.settings.samples == 1:
+        return
+    method = job.method
+    fix = getattr(method, "to_sample", "method.temperature=0.8" * (getattr(method, "temperature", None) == 0))
+    if job.model.identity.get("extra", {}).get("temperature") == 0:
+        fix = "model.extra.temperature=0.8"
+    if fix:
+        raise UsageError(
+            f"{job.labels['method']} is greedy, so its {job.settings.samples} samples would all be the same; "
+            f"set {fix}, or leave out samples."
+        )
