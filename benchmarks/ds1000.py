@@ -42,13 +42,10 @@ class Ds1000(Published):
 
     @property
     def environment(self) -> Environment:
-        tables = (
-            (
-                f"seaborn-data/{name}",
-                pinned_file(self.data_dir, f"ds1000/seaborn-data/{name}", f"{_SEABORN_DATA}/{name}", sha256),
-            )
-            for name, sha256 in _SEABORN_TABLES.items()
-        )
+        tables = []
+        for name, sha256 in _SEABORN_TABLES.items():
+            path = pinned_file(self.data_dir, f"ds1000/seaborn-data/{name}", f"{_SEABORN_DATA}/{name}", sha256)
+            tables.append((f"seaborn-data/{name}", path))
         variables = {"MPLBACKEND": "Agg", "SEABORN_DATA": "$SANDBOX_DATA/seaborn-data", "TF_CPP_MIN_LOG_LEVEL": "3"}
         return Environment("ds1000", tuple(variables.items()), tuple(tables))
 

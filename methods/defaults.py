@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt
+from pydantic import Field, NonNegativeFloat
 
 from harness import Ability, Kind
 
@@ -12,9 +12,8 @@ REPLY_TOKENS = 1024
 TopP = Annotated[float, Field(gt=0, le=1)]
 
 
-@dataclass(frozen=True)
-class FewShot:
-    shots: NonNegativeInt | None = None
+@dataclass(frozen=True, kw_only=True)
+class QuestionMethod:
     temperature: NonNegativeFloat = 0.0
     top_p: TopP = 1.0
 

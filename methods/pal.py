@@ -5,11 +5,11 @@ from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from harness import Attempt, Context, Problem, Prompts, Request, WordProblem
 
-from .defaults import REPLY_TOKENS, FewShot
+from .defaults import REPLY_TOKENS, QuestionMethod
 from .exemplars import FOLDER, ProgramExemplar, program_examples
 from .program_aided import FENCE, fenced, few_shot, find_program, question_of, run_program
 
@@ -19,7 +19,8 @@ _DEFINES_SOLUTION = re.compile(r"^[ \t]*+def solution\b", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class ProgramAided(FewShot):
+class ProgramAided(QuestionMethod):
+    shots: NonNegativeInt | None = None
     max_tokens: PositiveInt | None = REPLY_TOKENS
     seconds: PositiveFloat = 10.0
     paper_limits: bool = True  # as in stored configurations that lack it; conf/method turns it off

@@ -6,11 +6,11 @@ from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from harness import Attempt, Context, Problem, Prompts, Request, WordProblem
 
-from .defaults import REPLY_TOKENS, FewShot
+from .defaults import REPLY_TOKENS, QuestionMethod
 from .exemplars import FOLDER, program_examples
 from .program_aided import FENCE, fenced, few_shot, find_program, question_of, run_program
 
@@ -22,7 +22,8 @@ _ANSWER_OR_TEXT = re.compile(r"""(?P<name>\banswer\b)|"(?:\\.|[^\\"\n])*"|'(?:\\
 
 
 @dataclass(frozen=True)
-class ProgramOfThoughts(FewShot):
+class ProgramOfThoughts(QuestionMethod):
+    shots: NonNegativeInt | None = None
     max_tokens: PositiveInt | None = REPLY_TOKENS
     seconds: PositiveFloat = 5.0
     comment_bias: float = -2.0

@@ -4,13 +4,13 @@ from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pydantic import PositiveInt
+from pydantic import NonNegativeInt, PositiveInt
 
 from harness import CODE_KINDS, Attempt, Context, Message, Problem, Prompts, Reply, Request, Solution, Traits
 from harness.replies import read_answer
 
 from . import coding
-from .defaults import REPLY_TOKENS, FewShot
+from .defaults import REPLY_TOKENS, QuestionMethod
 from .exemplars import FOLDER, worked_examples
 
 PROMPTS = Prompts(Path(__file__).parent / "prompts" / "questions.yaml")
@@ -18,10 +18,11 @@ NEXT_QUESTION = "\nQ:"
 
 
 @dataclass(frozen=True)
-class Direct(FewShot):
+class Direct(QuestionMethod):
+    shots: NonNegativeInt | None = None
     max_tokens: PositiveInt = REPLY_TOKENS
 
-    kinds = CODE_KINDS | FewShot.kinds
+    kinds = CODE_KINDS | QuestionMethod.kinds
     files = (PROMPTS.path, coding.PROMPTS.path, FOLDER / "general.yaml")
     executes = False
     reasons = False

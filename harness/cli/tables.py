@@ -73,10 +73,8 @@ def show_run(shown: Shown) -> None:
             say(f"Warning: {shown.shortfall}.")
         say(f"Headline: {_headline(shown.result)}")
         say(_accuracy(shown))
-        say(
-            "Outcomes: "
-            + ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in tally.outcomes.most_common())
-        )
+        outcomes = (f"{count} {name.replace('_', ' ')}" for name, count in tally.outcomes.most_common())
+        say(f"Outcomes: {', '.join(outcomes)}")
         if not shown.run.traits.imported:
             say(_latency(shown))
             say(_tokens(shown))
@@ -119,9 +117,8 @@ def show_comparison(runs: Sequence[Shown]) -> None:
 
 def _headline(result: Result) -> str:
     weighted = weighting(result.run, result.task_sizes)
-    return f"{_percent(result.accuracy)} on {plural(result.task_sizes.total(), 'problem')}" + f"; {weighted}" * bool(
-        weighted
-    )
+    measured = f"{_percent(result.accuracy)} on {plural(result.task_sizes.total(), 'problem')}"
+    return f"{measured}; {weighted}" if weighted else measured
 
 
 def _accuracy(shown: Shown) -> Table:

@@ -11,7 +11,7 @@ from ..errors import UsageError
 if TYPE_CHECKING:
     from sandbox.worker import frames as frames
 else:
-    from ...sandbox.worker import frames
+    from ..sandbox.worker import frames
 
 SOURCE = Path(frames.__file__).resolve().parent.parent
 

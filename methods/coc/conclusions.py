@@ -5,7 +5,7 @@ import re
 from harness import Reply, Solution
 
 from .deltas import InvalidDeltaError, read_delta
-from .markup import as_trace
+from .trace import as_trace
 
 _FINAL_ANSWER = re.compile(
     r"^[ \t>#*`-]*+(?:(?:A|Answer|Final answer)\**+:\**+|(?:Final )?answer\**+$)(?:\s*+```\w*+\n)?",

@@ -11,7 +11,7 @@ from itertools import islice
 from types import EllipsisType
 from typing import Any
 
-from .markup import as_trace
+from .trace import as_trace
 
 _TOKEN = re.compile(r""""(?:\\.|[^\\"\n])*+"?|'(?:\\.|[^\\'\n])*+'?|[{}]""")
 _JSON_WORDS = {"true": True, "false": False, "null": None}

@@ -9,7 +9,7 @@ from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from harness import Attempt, Context, Problem, Solution, Traits, traces
 
-from ..defaults import REPLY_TOKENS, FewShot
+from ..defaults import REPLY_TOKENS, QuestionMethod
 from ..exemplars import FOLDER, program_examples
 from ..program_aided import FENCE, find_program, question_of
 from .guest.literals import clip
@@ -32,9 +32,10 @@ class _Result:
 
 
 @dataclass(frozen=True)
-class ChainOfCode(FewShot):
+class ChainOfCode(QuestionMethod):
     variant: Variant = "interweave"
     prompting: Literal["single_task", "cross_task"] = "single_task"
+    shots: NonNegativeInt | None = None
     max_tokens: PositiveInt = REPLY_TOKENS
     step_tokens: PositiveInt = 256
     trace_tokens: PositiveInt = 2048

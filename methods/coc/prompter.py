@@ -40,6 +40,8 @@ class Prompter:
     def step(self, program: str, trace: str, target: str, max_tokens: int) -> Request:
         if target and self.can_prefill:
             trace += f" {{{target!r}:"  # the model need only supply the value
+        elif not self.can_prefill:
+            trace += f"\n\n{PROMPTS.render('step_request', target=target)}"
         stop = ("\nline:", "\nA:", "\n\n", "\nrejected:")  # after a retry, models copy the rejection too
         return self._continuation("step_system", program, trace, max_tokens, stop)
 

@@ -32,6 +32,12 @@ step_system: >-
   dict literal of the variables which that line sets or changes, such as {'kind': 'fruit'}, and nothing else.
   A call to an undefined function returns what its name and the question imply.
 
+# Closes that turn: a model that thinks would otherwise reason its way to the question's answer, and give that.
+step_request: >-
+  Do not answer the question, and do not run the rest of the program. Run only the trace's last line, with the
+  variables as they stand, and reply with its delta state: one dict
+  {%- if target %} that gives the value of '{{ target }}'{% endif %}.
+
 conclusion_system: >-
   The last trace below stops early, because its program could not be finished.
   Reply with the answer to the last question, and nothing else.

@@ -9,9 +9,8 @@ from harness import Context, ContextOverflowError, Reply, Request, Solution
 from .conclusions import stated_answer
 from .deltas import Delta, InvalidDeltaError, read_delta
 from .guest.literals import clip, render_all
-from .markup import as_trace
 from .prompter import Prompter
-from .trace import FailedStep, Step, Trace
+from .trace import FailedStep, Step, Trace, as_trace
 
 
 class IrrecoverableError(Exception):

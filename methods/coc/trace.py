@@ -1,5 +1,6 @@
 """The steps of one execution: all that is kept for people, and the part that the model is shown."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -12,6 +13,11 @@ OPENING = "state: {}\n"
 SHOWN_STEPS = 50
 SHOWN_CHARACTERS = 6000
 KEPT_STEPS = 100  # of Python's, at each end; every simulated step is kept
+_LABELLED = re.compile(
+    r"^[ \t>#*_`-]{0,12}(?:\d{1,3}\. [*_`]{0,3})?(?P<label>line|delta state|state)(?: \d{1,4})?[*_`]{0,3}:[*_]{0,3}"
+    r"(?P<rest>.*+)",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -94,6 +100,11 @@ def steps_text(steps: Iterable[Step], count: int) -> Iterator[str]:
         yield _omitted(step.index - expected) + step.text
         expected = step.index + 1
     yield _omitted(count - expected)
+
+
+def as_trace(reply: str) -> str:
+    """With labels such as "- **Line:**" written as the prompts write them, and no backticks around what follows."""
+    return _LABELLED.sub(lambda found: f"{found['label'].lower()}: {found['rest'].strip(' `')}", reply)
 
 
 def dict_text(rendered: Mapping[str, str]) -> str:

@@ -80,7 +80,7 @@ async def test_the_extended_set_shows_the_same_problems_and_flags_broken_tests(d
 
 def test_the_extended_set_refuses_other_subsets():
     with pytest.raises(UsageError, match="full test split"):
-        MbppEt(subset="sanitized")
+        MbppEt(subset="sanitized").load()
 
 
 async def test_rows_from_the_hub_that_differ_are_labelled_and_hidden_tests_decide(monkeypatch, sandbox):

@@ -70,7 +70,7 @@ def test_a_reply_that_was_cut_before_thinking_had_an_allowance_is_asked_again(
     unallowed = Reply("", "length", reasoning, Usage(100, 0, 1024))
     requests = replying([RIGHT, unallowed, THOUGHT].__getitem__)
     harness(*RUN, "limit=2")
-    monkeypatch.setattr("harness.runner.job.source_digest", lambda _: "upgraded")
+    monkeypatch.setattr("harness.runner.plan.source_digest", lambda _: "upgraded")
     assert "Warning" not in harness(*RUN, "limit=2")
     assert (len(requests), len(find_runs(harness.results))) == (3, 2)
 

@@ -165,7 +165,8 @@ def test_a_run_folder_chooses_no_code(harness, tmp_path, place, command):
     *group, option = place.split(".")
     planted = {"_target_": "os.mkdir", "path": str(tmp_path / "made")}
     rewrite(harness.folder, lambda config: (config[group[0]] if group else config).update({option: planted}))
-    assert "os.mkdir" in harness(*command.replace("RUN", str(harness.folder)).split(), status=2)
+    printed = harness(*command.replace("RUN", str(harness.folder)).split(), status=2)
+    assert ("is damaged" if place == "budget" else "os.mkdir") in printed
     assert not (tmp_path / "made").exists()
 
 
@@ -218,3 +219,9 @@ def test_grading_a_run_folder_writes_through_none_of_its_links(harness, tmp_path
         (harness.folder / name).symlink_to(own)
     harness("score", f"outputs={harness.folder}")
     assert own.read_text() == "mine"
+
+
+@pytest.mark.parametrize("option", ["tolerance=2", "alpha=0"])
+def test_a_threshold_out_of_range_is_refused(harness, option):
+    harness(*SORTING, "limit=1")
+    assert f"Option {option[:-2]} cannot be" in harness("check", f"baseline={harness.folder}", option, status=2)

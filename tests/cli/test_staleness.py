@@ -246,8 +246,8 @@ def test_a_new_version_starts_a_run_and_pays_for_no_reply_again(harness, monkeyp
 def test_a_real_run_of_the_first_release_is_continued_with_its_verdicts(harness, monkeypatch, method):
     stored = ROOT / "tests/fixtures/replay/fresh" / method
     shutil.copytree(stored, harness.results / "fresh" / method)
-    monkeypatch.delattr("harness.models.local.LocalModel.peek")
-    monkeypatch.delattr("harness.models.local.LocalModel.start")
+    monkeypatch.delattr("harness.models.checkpoints.CheckpointModel.peek")
+    monkeypatch.delattr("harness.models.checkpoints.CheckpointModel.start")
     harness(f"method={method}", "model=smollm2_360m", "limit=12", "cache=false")
     (old,) = find_runs(stored)
     assert {s.id: (s.status, s.latency) for s in harness.samples} == {

@@ -1,8 +1,9 @@
 """With no prefill and no option, a model that is always right in Markdown gets full marks from every method."""
 
 import pytest
+from pydantic import TypeAdapter
 
-from harness import Problem, Reply
+from harness import Problem, Reply, traces
 from harness.methods.coc import ChainOfCode
 from harness.methods.pal import ProgramAided
 from harness.methods.pot import ProgramOfThoughts
@@ -18,6 +19,7 @@ from tests.models.mock_server import MockServer
 
 VARIANTS = sorted(f"coc/{path.stem}" for path in (ROOT / "conf/method/coc").glob("*.yaml"))
 REPAIRING = ["self_debug", "ldb", "mgdebugger", "mapcoder", "lpw"]
+TRACE = TypeAdapter(traces.Program | traces.Votes | traces.Interweaving | traces.Repair | traces.Repl)
 PROBLEM = Problem("1", "sums", "question", "What is six sevens?", answer_format="number")
 
 
@@ -30,7 +32,10 @@ def sweep(tmp_path, capsys):
         with MockServer(script) as server:
             harness = Harness(tmp_path / "runs", server, capsys)
             harness("-m", f"method={','.join(methods)}", "bench=file", f"bench.path={path}", *options)
-        return {read_run(folder).label("method"): list(read_samples(folder)) for folder in find_runs(harness.results)}
+        runs = {read_run(folder).label("method"): list(read_samples(folder)) for folder in find_runs(harness.results)}
+        for trace in (sample.trace for samples in runs.values() for sample in samples if sample.trace):
+            assert TRACE.validate_python(trace, strict=True) == trace
+        return runs
 
     return run
 

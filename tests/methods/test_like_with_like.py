@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from harness import Case, Problem
+from harness import Case, Problem, WordProblem
 from harness.benchmarks.bbh import Bbh
 from harness.benchmarks.fresh import Fresh
 from harness.benchmarks.gsm8k import Gsm8k
@@ -94,7 +94,7 @@ async def test_coding_tasks(problem, facts):
 
 @pytest.mark.parametrize(("name", "shots", "tokens"), [("pot", None, 256), ("pot", 0, 360), ("pal", None, 512)])
 async def test_a_papers_limit_holds_only_in_its_preset_and_in_stored_runs(name, shots, tokens):
-    problem = Problem("1", "gsm8k", "question", "Why?", family="gsm8k")
+    problem = WordProblem("1", "sums", "question", "Why?")
     default = methods()[name] | {"shots": shots}
     stored = {option: value for option, value in default.items() if option != "paper_limits"}
     (preset,) = compose_jobs("config", [f"method={name}/paper"])

@@ -72,8 +72,8 @@ async def test_the_child_ignores_ctrl_c_and_ends_on_close(model):
 
 PARENT = """
 import asyncio
-from harness.models.hosting import HostedModel
-from tests.engine.puppet import Puppet, ask
+from harness.models.child_process import HostedModel
+from tests.models.puppet import Puppet, ask
 
 async def main():
     model = HostedModel(Puppet())

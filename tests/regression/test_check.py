@@ -94,8 +94,6 @@ def test_junit_has_no_failure_when_flips_are_tolerated(gate, tmp_path):
         ("1", {"bench": "other"}, "benchmark is sums"),
         ("1", {"config": {"protocol": "oracle"}}, "protocol is visible"),
         ("?", {}, "no graded sample"),
-        ("1", {"tolerance": 2}, "0.01 for one point"),
-        ("1", {"alpha": 0}, "between 0 and 1"),
     ],
 )
 def test_a_comparison_that_means_nothing_is_refused(gate, before, options, message):

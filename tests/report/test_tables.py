@@ -157,10 +157,11 @@ def test_guided_attempts_are_counted_as_run_accepted_and_rescuing(tmp_path, tabl
     assert tables("guided-attempts.csv")[["Guided attempt ran", "Accepted", "Rescued"]].values.tolist() == [[3, 2, 1]]
 
 
-def test_an_et_benchmark_stands_beside_its_base(tmp_path, tables):
-    for bench in ("bbh", "ds1000", "gsm8k", "mbpp", "mbpp_et"):
+def test_an_extended_test_set_stands_beside_its_base(tmp_path, tables):
+    for bench in ("bbh", "ds1000", "gsm8k", "mbpp"):
         write_run(tmp_path, verdicts("t", "10"), bench=bench)
-    assert [name for name in tables("accuracy-part-2.csv") if " " not in name][2:-1] == ["mbpp", "mbpp_et"]
+    write_run(tmp_path, verdicts("t", "10"), bench="stricter", config={"names": {"base": "mbpp"}})
+    assert [name for name in tables("accuracy-part-2.csv") if " " not in name][2:-1] == ["mbpp", "stricter"]
 
 
 def test_every_published_figure_has_its_model_source_and_protocol(tmp_path, tables):

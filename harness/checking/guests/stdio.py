@@ -110,12 +110,8 @@ def _run(text: str, output_bytes: int) -> Row:
     if len(output) == output_bytes:
         return "failed", output[:1000].decode(errors="replace"), "The program printed far too much.", ""
     if wait_status:
-        return (
-            "crashed",
-            output.decode(errors="replace"),
-            error.decode(errors="replace") or describe_exit(wait_status),
-            "",
-        )
+        cause = error.decode(errors="replace") or describe_exit(wait_status)
+        return "crashed", output.decode(errors="replace"), cause, ""
     return "passed", output.decode(errors="replace"), "", ""
 
 

@@ -21,4 +21,5 @@ def simulated(attempt):
 
 
 def prompt(request):
-    return request.messages[-1].content
+    """Up to the end of its trace."""
+    return request.messages[-1].content.partition("\n\nDo not answer the question")[0]

@@ -276,3 +276,10 @@ async def test_a_trace_beyond_the_context_falls_back_to_the_program_alone(sandbo
     attempt = (await solve(ChainOfCode(), PROBLEM, failing_with(ContextOverflowError("full")), sandbox)).best
     assert attempt.solution == Solution("4")
     assert "context" in attempt.trace["fallback"]
+
+
+async def test_without_prefill_a_step_is_asked_for_after_the_trace_and_by_its_variable(sandbox):
+    _, requests = await run(sandbox, "kind = kind_of('pear', ret_type=str)\nanswer = kind", "{'kind': 'fruit'}")
+    closing = requests[1].messages[-1].content.rpartition("delta state:\n\n")[2]
+    assert closing.startswith("Do not answer the question")
+    assert closing.endswith("one dict that gives the value of 'kind'.")

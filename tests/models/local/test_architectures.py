@@ -55,7 +55,7 @@ def test_a_seed_gives_the_same_sample_whatever_the_batch_or_speculation():
     requests = [ask("x", 30, temperature=0.8, top_p=0.9, seed=seed) for seed in range(6)]
     together = [job.ids for job in run(engine_for(model), requests)]
     alone = engine_for(model, speculate=False)
-    assert together == [run(alone, [request])[0].generated for request in requests]
+    assert together == [run(alone, [request])[0].ids for request in requests]
     assert len(set(map(tuple, together))) == len(requests)
 
 
@@ -72,6 +72,6 @@ def test_gamma_0_and_1_read_one_prompt_and_other_strengths_report_changes():
     plain, guided, zero, one, three = run(engine_for(model), [ask("x"), other, *requests])
     for job, same in ((zero, plain), (one, guided)):
         assert (job.ids, job.result().usage.prompt) == (same.ids, same.result().usage.prompt)
-    favourites = [reference.scores(model, three.prompts[0] + three.generated[:count])[1] for count in range(8)]
-    changed = sum(favourite != token for favourite, token in zip(favourites, three.generated, strict=True))
-    assert len(three.reply().changes) == changed > 0
+    favourites = [reference.scores(model, three.prompts[0] + three.ids[:count])[1] for count in range(8)]
+    changed = sum(favourite != token for favourite, token in zip(favourites, three.ids, strict=True))
+    assert len(three.result().changes) == changed > 0

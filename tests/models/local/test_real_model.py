@@ -57,6 +57,6 @@ def test_guided_lines_equal_the_plain_two_prompt_loop(model, template, engine):
         inputs = (prompt.ids, prompt.guided_ids, gamma)
         expected = reference.decode(model, 8, *inputs, end_ids=template.end_ids)
         reference.assert_same_but_for_a_tie(model, job.ids, expected, *inputs)
-    assert jobs[0].generated == run(engine, [ask(task, 8, prefill=opening)], template)[0].generated
-    assert jobs[0].generated != jobs[-1].generated
-    assert jobs[-1].reply().changes
+    assert jobs[0].ids == run(engine, [ask(task, 8, prefill=opening)], template)[0].ids
+    assert jobs[0].ids != jobs[-1].ids
+    assert jobs[-1].result().changes

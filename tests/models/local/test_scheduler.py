@@ -91,14 +91,14 @@ def test_requests_that_arrive_together_compute_their_prefix_once_in_bounded_chun
 
 def test_a_growing_prompt_reuses_the_generated_tokens():
     engine, _ = engine_with()
-    first = run(engine, [ask("x", 30)])[0].reply()
-    usage = run(engine, [ask("x", prefill=first.text + "more")])[0].reply().usage
+    first = run(engine, [ask("x", 30)])[0].result()
+    usage = run(engine, [ask("x", prefill=first.text + "more")])[0].result().usage
     assert usage.prompt - usage.cached == 1 + len("more")
 
 
 def test_speculation_saves_steps():
     (plain, plain_model), (eager, eager_model) = engine_with(), engine_with(step_cost=50)
-    assert run(plain, [ask("x", 200)])[0].generated == run(eager, [ask("x", 200)])[0].generated
+    assert run(plain, [ask("x", 200)])[0].ids == run(eager, [ask("x", 200)])[0].ids
     assert len(eager_model.steps) < 0.7 * len(plain_model.steps)
 
 
@@ -123,9 +123,9 @@ def test_waiting_for_a_place_is_not_model_time():
     first, second = Job(ask("x", 50), TEMPLATE), Job(ask("y", 1), TEMPLATE)
     engine.add(first)
     engine.add(second)
-    while not first.finished:
+    while not first.finish:
         engine.step()
-    assert first.reply().seconds > 0 == second.reply().seconds
+    assert first.result().seconds > 0 == second.result().seconds
 
 
 async def test_cancelling_frees_the_work():
