@@ -9,7 +9,7 @@ from harness import Message, Prompts, Request
 from ..exemplars import ProgramExemplar
 from ..program_aided import FENCE, fenced, few_shot
 from .examples import exemplar_trace
-from .trace import OPENING
+from .trace import OPENING, FailedStep
 
 PROMPTS = Prompts(Path(__file__).with_name("prompts.yaml"))
 EXEMPLAR_TRACE_CHARACTERS = 9000  # for all the exemplars of a prompt together
@@ -37,11 +37,11 @@ class Prompter:
         messages = self._turns("trace_system", self._traced, _posed(self.question, program, "Trace:\n"))
         return Request(messages, max_tokens, "simulate", prefill=OPENING, plain_stop=(_NEXT_QUESTION,))
 
-    def step(self, program: str, trace: str, target: str, max_tokens: int) -> Request:
-        if target and self.can_prefill:
+    def step(self, program: str, trace: str, failed: FailedStep, max_tokens: int) -> Request:
+        if (target := next(iter(failed.targets), "")) and self.can_prefill:
             trace += f" {{{target!r}:"  # the model need only supply the value
         elif not self.can_prefill:
-            trace += f"\n\n{PROMPTS.render('step_request', target=target)}"
+            trace += f"\n\n{PROMPTS.render('step_request', step=failed, target=target)}"
         stop = ("\nline:", "\nA:", "\n\n", "\nrejected:")  # after a retry, models copy the rejection too
         return self._continuation("step_system", program, trace, max_tokens, stop)
 

@@ -32,11 +32,14 @@ step_system: >-
   dict literal of the variables which that line sets or changes, such as {'kind': 'fruit'}, and nothing else.
   A call to an undefined function returns what its name and the question imply.
 
-# Closes that turn: a model that thinks would otherwise reason its way to the question's answer, and give that.
-step_request: >-
-  Do not answer the question, and do not run the rest of the program. Run only the trace's last line, with the
-  variables as they stand, and reply with its delta state: one dict
-  {%- if target %} that gives the value of '{{ target }}'{% endif %}.
+# Closes that turn. Without it a model that thinks answers the whole question, or runs a loop's last turn.
+step_request: |-
+  Do not answer the question, and do not run the rest of the program. Execution has reached this line:
+  {{ step.asked }}
+  {% for name, value in step.reads.items() %}
+  Right now, {{ name }} = {{ value }}
+  {% endfor %}
+  Run that line once, and reply with its delta state: one dict{{ " that gives the value of '%s'" % target if target }}.
 
 conclusion_system: >-
   The last trace below stops early, because its program could not be finished.

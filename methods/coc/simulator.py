@@ -33,11 +33,10 @@ class Simulator:
         if len(trace.simulated) >= self.max_steps:
             raise IrrecoverableError(f"The program needs more than {self.max_steps} simulated steps.")
         question = trace.question(failed)
-        target = next(iter(failed.targets), "")
         attempts: list[dict[str, str]] = []
         for _ in range(1 + self.retries):
             try:
-                reply = await self._continue(partial(Prompter.step, trace=question, target=target), self.step_tokens)
+                reply = await self._continue(partial(Prompter.step, trace=question, failed=failed), self.step_tokens)
             except ContextOverflowError:
                 raise IrrecoverableError("The trace does not fit in the model's context.") from None
             # What follows the trace, whether that was the prefill or the model restated it.

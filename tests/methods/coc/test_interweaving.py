@@ -278,8 +278,11 @@ async def test_a_trace_beyond_the_context_falls_back_to_the_program_alone(sandbo
     assert "context" in attempt.trace["fallback"]
 
 
-async def test_without_prefill_a_step_is_asked_for_after_the_trace_and_by_its_variable(sandbox):
-    _, requests = await run(sandbox, "kind = kind_of('pear', ret_type=str)\nanswer = kind", "{'kind': 'fruit'}")
-    closing = requests[1].messages[-1].content.rpartition("delta state:\n\n")[2]
-    assert closing.startswith("Do not answer the question")
-    assert closing.endswith("one dict that gives the value of 'kind'.")
+async def test_without_prefill_the_turn_closes_with_the_line_its_values_and_the_variable_wanted(sandbox):
+    line = "kind = kind_of(item, ret_type=str)"
+    _, requests = await run(sandbox, f"item = 'pear'\n{line}\nanswer = kind", "{'kind': 'fruit'}")
+    assert requests[1].messages[-1].content.splitlines()[-3:] == [
+        line,
+        "Right now, item = 'pear'",
+        "Run that line once, and reply with its delta state: one dict that gives the value of 'kind'.",
+    ]
