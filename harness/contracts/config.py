@@ -18,4 +18,4 @@ class Config(TypedDict, total=False):
     changes: dict[str, dict[str, str]]  # the options of each that differ from its preset
     budget: dict[Literal["tokens"], int | None]
     protocol: Literal["visible", "oracle"]
-    outputs: str | int | None
+    outputs: str | int | float | None
