@@ -40,10 +40,8 @@ class ProgramAided(QuestionMethod):
             prefill=FENCE + PROMPTS.render("opening"),
             prefill_stop=("```",),
             plain_stop=("\n\n\n", "\nQ:") if as_published else ("\nQ:",),
-            temperature=self.temperature,
-            top_p=self.top_p,
         )
-        reply = await context.generate(request)
+        reply = await context.generate(self.sampled(request))
         program = find_program(reply, _DEFINES_SOLUTION)
         yield await run_program(problem, context, reply, program, ("solution",), self.seconds)
 

@@ -48,10 +48,8 @@ class ProgramOfThoughts(QuestionMethod):
             prefill=FENCE + opening,
             prefill_stop=("```",),
             plain_stop=("\n\n", "\nQ:") if as_published else ("\nQ:",),
-            temperature=self.temperature,
-            top_p=self.top_p,
         )
-        reply = await context.generate(request)
+        reply = await context.generate(self.sampled(request))
         program = find_program(reply, _ASSIGNS_RESULT)
         return await run_program(problem, context, reply, program, ("ans", "answer"), self.seconds)
 
@@ -65,10 +63,8 @@ class ProgramOfThoughts(QuestionMethod):
             prefill=FENCE + opening,
             prefill_stop=("```", "\n# Question"),
             logit_bias=(("#", self.comment_bias), (" #", self.comment_bias)) if self.comment_bias else (),
-            temperature=self.temperature,
-            top_p=self.top_p,
         )
-        reply = await context.generate(request)
+        reply = await context.generate(self.sampled(request))
         # The question may hold fences or words that would be taken for the model's.
         written = replace(reply, text=reply.text.replace(opening, "def solver():", 1))
         program = find_program(written, _RETURNS)

@@ -33,8 +33,7 @@ class Direct(QuestionMethod):
             request = self._question_request(problem)
         else:
             request = (coding.planned_code_request if self.reasons else coding.code_request)(problem, self.max_tokens)
-        request = replace(request, temperature=self.temperature, top_p=self.top_p)
-        reply = await context.generate(request)
+        reply = await context.generate(request := self.sampled(request))
         if not self._stopped_early(problem, context, reply):
             yield Attempt(Solution(reply.text, truncated=reply.truncated))
             return

@@ -27,7 +27,7 @@ class _Sampled:
 
     own_version: ClassVar[int]
     own_kinds: ClassVar[frozenset[Kind]]
-    traits: ClassVar[Traits] = Traits(draws_option="n")
+    traits = Traits(draws_option="n")
 
     @property
     def version(self) -> str:
@@ -60,8 +60,8 @@ class _Sampled:
 class SelfConsistency(_Sampled):
     """The majority among the samples that gave an answer; ties go to the earliest."""
 
-    own_version: ClassVar[int] = 1
-    own_kinds: ClassVar[frozenset[Kind]] = frozenset({"question"})
+    own_version = 1
+    own_kinds = frozenset({"question"})
 
     def __post_init__(self) -> None:
         for name, neutral in (("temperature", 0), ("top_p", 1)):
@@ -94,8 +94,8 @@ class BestOfN(_Sampled):
 
     greedy_first: bool = True
 
-    own_version: ClassVar[int] = 1
-    own_kinds: ClassVar[frozenset[Kind]] = CODE_KINDS
+    own_version = 1
+    own_kinds = CODE_KINDS
 
     @property
     def to_sample(self) -> str:

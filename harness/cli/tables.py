@@ -54,7 +54,7 @@ class Shown:
     @property
     def heading(self) -> str:
         extent = "" if self.result.complete else f" (PARTIAL: {self.n} of {self.result.asked})"
-        return f"{self.run.label('method')} on {self.run.label('bench')} with {self.run.label('model')}{extent}"
+        return self.run.title + extent
 
 
 def say(text: str | Table) -> None:

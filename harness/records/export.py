@@ -8,7 +8,7 @@ from typing import Any
 from ..digests import without_defaults
 from ..errors import UsageError
 from ..paths import replace_file
-from .reader import RUN, SAMPLES, find_runs, read_run, read_samples
+from .reader import RUN, SAMPLES, read_run, read_samples, require_runs
 from .schema import Sample
 from .writer import dump
 
@@ -23,9 +23,7 @@ _LOCAL_OPTIONS = {"data_dir": None, "results_dir": "results/runs"}
 
 def export(results_dir: Path, to: Path) -> list[Path]:
     """Returns the folders written. Runs that cannot be read are named on stderr and left out."""
-    folders = find_runs(results_dir)
-    if not folders:
-        raise UsageError(f"There are no runs in {results_dir}; make one, or point results_dir= at a folder of runs.")
+    folders = require_runs(results_dir)
     if to.resolve().is_relative_to(results_dir.resolve()):
         raise UsageError(f"{to} is inside {results_dir}, where every run would count twice; export to another folder.")
     targets = {folder: to / folder.relative_to(results_dir) for folder in folders}

@@ -37,6 +37,12 @@ def find_runs(root: Path) -> list[Path]:
     return sorted(folder for folder in folders if {SUPERSEDED, CHECKS}.isdisjoint(folder.relative_to(root).parts[:-4]))
 
 
+def require_runs(results_dir: Path) -> list[Path]:
+    if folders := find_runs(results_dir):
+        return folders
+    raise UsageError(f"There are no runs in {results_dir}; make one, or point results_dir= at a folder of runs.")
+
+
 def read_run(folder: Path) -> Run:
     if not (folder / RUN).is_file():
         raise UsageError(f"{folder} is not a run folder; name the folder that holds {RUN}.")

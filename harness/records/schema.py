@@ -220,5 +220,9 @@ class Run:
     def protocol(self) -> str:
         return self.config.get("protocol", "visible")
 
+    @property
+    def title(self) -> str:
+        return f"{self.label('method')} on {self.label('bench')} with {self.label('model')}"
+
     def label(self, part: str) -> str:
         return self.labels.get(part) or str(getattr(self, part))

@@ -72,9 +72,9 @@ def judge(baseline: Baseline, candidate: Path, *, tolerance: float, alpha: float
         before, after = (problem_scores(pd.DataFrame(side)) for side in zip(*shared, strict=True))
         _, weights = headline(old_run, {sample.task for sample, _ in shared})
         rules.append(no_drop(before, after, weights, tolerance=tolerance, alpha=alpha))
-    subject = _describe(new_run)
-    if _describe(old_run) != subject:
-        subject += f", against {_describe(old_run)}"
+    subject = new_run.title
+    if old_run.title != subject:
+        subject += f", against {old_run.title}"
     flips.sort(key=lambda flip: flip.kind != "lost")
     return Findings(subject, rules, flips, _notes(baseline, new_run, shared), list(map(_clipped, faults.values())))
 
@@ -142,10 +142,6 @@ def _flip(old: Graded, new: Graded) -> Flip:
 
 def _name(sample: Graded) -> str:
     return f"{sample.id} (sample {sample.sample})" if sample.sample else sample.id
-
-
-def _describe(run: Run) -> str:
-    return f"{run.label('method')} on {run.label('bench')} with {run.label('model')}"
 
 
 def _notes(baseline: Baseline, new: Run, shared: list[tuple[Graded, Graded]]) -> list[str]:

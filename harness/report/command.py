@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from ..errors import UsageError
-from ..records.reader import find_runs
+from ..records.reader import require_runs
 from .entries import group_runs
 from .folder import replacing
 from .frames import LoadedRun, load_run
@@ -18,9 +18,7 @@ def write_report(results_dir: Path) -> Path:
     """Write `results_dir/report/` afresh and return it. Runs that cannot be read are named and left out."""
     from .figures import write_figures
 
-    folders = find_runs(results_dir)
-    if not folders:
-        raise UsageError(f"There are no runs in {results_dir}; make one, or point results_dir= at a folder of runs.")
+    folders = require_runs(results_dir)
     with replacing(results_dir / "report") as report:
         runs, skipped = [], []
         for number, folder in enumerate(folders):

@@ -13,7 +13,7 @@ from ..records.account import Account, Result
 from ..records.reader import find_runs, read_run, read_samples
 from ..records.schema import Key, Mark, Run, Sample
 from ..records.shortfall import cause_of
-from ..records.usage import add_known
+from ..records.usage import add_rows
 from .names import name_runs
 
 TAG = "tag."
@@ -107,19 +107,19 @@ _VERDICT = ("id", "sample", "task", "position", "status", "correct")
 
 
 def _numbers(sample: Sample, run: Run) -> dict[str, Any]:
-    process = run.sittings.get(sample.sitting)
+    process, used = run.sittings.get(sample.sitting), add_rows(sample.usage, "all")
     chosen = next((attempt for index, attempt in enumerate(sample.attempts) if index == sample.chosen), None)
     return {
         **{name: getattr(sample, name) for name in (*_VERDICT, "correct_strict", "stopped_by", "flag", "notes")},
-        "calls": sum(row.calls for row in sample.usage),
+        "calls": used.calls,
         "reused_calls": sample.reused_calls,
-        "thoughts": add_known(row.thoughts for row in sample.usage),
-        "thoughts_cut": sum(row.thoughts_cut for row in sample.usage),
+        "thoughts": used.thoughts,
+        "thoughts_cut": used.thoughts_cut,
         "shortfall": cause_of(sample),
         "executions": sample.executions,
-        **{f"{kind}_tokens": add_known(getattr(row, kind) for row in sample.usage) for kind in TOKENS},
+        **{f"{kind}_tokens": getattr(used, kind) for kind in TOKENS},
         "charged_tokens": sample.charged_tokens,
-        "cost": add_known(row.cost for row in sample.usage) if sample.usage else None,
+        "cost": used.cost,
         "seconds": sample.latency.total,
         **{f"{part}_seconds": getattr(sample.latency, part) for part in ("model", "sandbox", "queued")},
         "hardware": process.hardware if process else "unknown hardware",

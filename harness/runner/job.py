@@ -103,16 +103,12 @@ class Job:
     @cached_property
     def labels(self) -> dict[str, str]:
         """How tables name the bench, method and model."""
-        settings = self.settings
+        settings, model = self.settings, self.settings.changes["model"]
         budget = {"budget": str(settings.budget.tokens)} if settings.budget.tokens else {}
         changes = {
             "bench": settings.changes["bench"],
             "method": settings.changes["method"] | budget,
-            "model": {
-                key: value
-                for key, value in settings.changes["model"].items()
-                if key.split(".")[0] in self.model.identity
-            },
+            "model": {key: model[key] for key in model if key.split(".")[0] in self.model.identity},
         }
         labels = {
             group: " ".join([settings.names[group], *(f"{key}={value}" for key, value in options.items())])

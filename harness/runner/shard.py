@@ -92,8 +92,8 @@ class Shard:
         return verdicts, stale
 
     async def _grade(self, samples: Iterable[Sample], count: int) -> None:
-        work = self._grader.regradings(samples)
-        await Pool(self._writer.add_sample, self._job.settings.concurrency).run(f"grading {self._label}", work, count)
+        pool = Pool(self._writer.add_sample, self._job.settings.concurrency)
+        await pool.run(f"grading {self._label}", self._grader.regradings(samples), count)
 
     async def _solve(
         self, model: Model, known: Facts, relatives: Mapping[Path, Run], verdicts: Mapping[Key, bool | None]
@@ -148,9 +148,8 @@ class Shard:
                 record.finish(time.monotonic() - began, pool.finished)
 
     def _cached(self, model: Model) -> Model:
-        return (
-            CachedModel(model, self._run.since) if self._job.settings.cache and not self._job.traits.offline else model
-        )
+        job = self._job
+        return CachedModel(model, self._run.since) if job.settings.cache and not job.traits.offline else model
 
     def _process(self, facts: Facts) -> Process:
         sandbox = self._grader.sandbox

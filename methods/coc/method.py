@@ -49,8 +49,7 @@ class ChainOfCode(QuestionMethod):
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         prompter = self._prompter(problem, context)
-        request = replace(prompter.program(self.max_tokens), temperature=self.temperature, top_p=self.top_p)
-        reply = await context.generate(request)
+        reply = await context.generate(self.sampled(prompter.program(self.max_tokens)))
         program = find_program(reply, _ASSIGNS_ANSWER)
         if reply.thought or not reply.text.startswith(FENCE):
             prompter = replace(prompter, can_prefill=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import Field, NonNegativeInt
 
@@ -26,7 +26,7 @@ class Ldb(RepairMethod):
     blocks: Annotated[int, Field(ge=2, le=100)] = 10
     history: NonNegativeInt = 1
 
-    prompts: ClassVar[Prompts] = Prompts(FOLDER / "ldb.yaml")
+    prompts = Prompts(FOLDER / "ldb.yaml")
 
     async def programs(self, work: RepairContext) -> AsyncGenerator[Tested, None]:
         dialogue = Dialogue(work, self.history)

@@ -3,11 +3,10 @@
 from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from harness import Case, Kind, Prompts, Solution
+from harness import Case, Prompts, Solution
 from harness.checking import run_cases
 from harness.replies import read_program
 
@@ -26,8 +25,8 @@ class Lpw(RepairMethod):
     rounds: NonNegativeInt = 12
     walked_tests: PositiveInt = 10
 
-    kinds: ClassVar[frozenset[Kind]] = frozenset({"function", "stdio"})
-    prompts: ClassVar[Prompts] = Prompts(FOLDER / "lpw.yaml")
+    kinds = frozenset({"function", "stdio"})
+    prompts = Prompts(FOLDER / "lpw.yaml")
 
     async def programs(self, work: RepairContext) -> AsyncGenerator[Tested, None]:
         plan = read_plan(await work.ask("plan", purpose="generate"))

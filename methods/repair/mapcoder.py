@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 from pydantic import NonNegativeInt, PositiveInt
 
@@ -20,8 +19,8 @@ class MapCoder(RepairMethod):
     rounds: NonNegativeInt = 5
     recall_tokens: PositiveInt = 2048
 
-    prompts: ClassVar[Prompts] = Prompts(FOLDER / "mapcoder.yaml")
-    keeps_last: ClassVar[bool] = True
+    prompts = Prompts(FOLDER / "mapcoder.yaml")
+    keeps_last = True
 
     async def programs(self, work: RepairContext) -> AsyncGenerator[Tested, None]:
         examples, tutorial = await self._recall(work)

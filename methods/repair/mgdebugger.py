@@ -3,11 +3,11 @@
 from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from harness import Case, Kind, Prompts, Solution
+from harness import Case, Prompts, Solution
 from harness.checking import CaseResult, run_cases
 from harness.replies import parse, read_program
 
@@ -26,8 +26,8 @@ class MgDebugger(RepairMethod):
     helpers: Annotated[int, Field(ge=1, le=100)] = 8
     derived_tests: PositiveInt = 5
 
-    kinds: ClassVar[frozenset[Kind]] = frozenset({"function", "stdio"})
-    prompts: ClassVar[Prompts] = Prompts(FOLDER / "mgdebugger.yaml")
+    kinds = frozenset({"function", "stdio"})
+    prompts = Prompts(FOLDER / "mgdebugger.yaml")
 
     async def programs(self, work: RepairContext) -> AsyncGenerator[Tested, None]:
         async for tested in repair(work, await work.draft(), partial(self._debug, work), self.rounds):

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Literal
 
 from pydantic import NonNegativeInt
 
@@ -20,7 +20,7 @@ class SelfDebug(RepairMethod):
     rounds: NonNegativeInt = 10
     history: NonNegativeInt = 2
 
-    prompts: ClassVar[Prompts] = Prompts(FOLDER / "self_debug.yaml")
+    prompts = Prompts(FOLDER / "self_debug.yaml")
 
     async def programs(self, work: RepairContext) -> AsyncGenerator[Tested, None]:
         dialogue = Dialogue(work, self.history)

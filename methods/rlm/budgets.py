@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from harness import Model, Prompts
 
-from ..defaults import REPLY_TOKENS, TopP
+from ..defaults import REPLY_TOKENS, QuestionMethod
 
 PROMPTS = Prompts(Path(__file__).parents[1] / "prompts" / "rlm.yaml")
 
 
 @dataclass(frozen=True)
-class Budgets:
+class Budgets(QuestionMethod):
     child: Model | None = None
     rounds: PositiveInt = 25
     depth: PositiveInt = 1
@@ -28,6 +28,4 @@ class Budgets:
     input_preview: NonNegativeInt = 500
     longest_output: PositiveInt = 1000
     output_preview: PositiveInt = 800
-    temperature: NonNegativeFloat = 0.0
-    top_p: TopP = 1.0
     strict: bool = True  # as in stored configurations that lack it; conf/method turns it off

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -89,9 +89,7 @@ class Loop:
         max_tokens = self.budgets.child_max_tokens if self.level else self.budgets.max_tokens
         purpose: Purpose = "sub-query" if self.level else "generate"
         request = Request(tuple(messages), max_tokens, purpose, plain_stop=(f"\n{FENCE}\n",))
-        if not self.level:
-            request = replace(request, temperature=self.budgets.temperature, top_p=self.budgets.top_p)
-        reply = await context.generate(request)
+        reply = await context.generate(request if self.level else self.budgets.sampled(request))
         messages.append(Message("assistant", whole_turn(reply)))
         self.rounds.append({"reply": reply.text, "code": "", "output": "", "error": "", "sub_calls": []})
         return reply

@@ -1,17 +1,13 @@
 """The root loop as a method."""
 
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from harness import (
-    Ability,
     Attempt,
     BudgetExceededError,
     Context,
     ContextOverflowError,
-    Kind,
     Problem,
     Solution,
     traces,
@@ -22,12 +18,8 @@ from .loop import Loop
 from .sub_calls import Spending
 
 
-@dataclass(frozen=True)
 class RecursiveLanguageModel(Budgets):
-    version: ClassVar[int] = 1
-    kinds: ClassVar[frozenset[Kind]] = frozenset({"question"})
-    needs: ClassVar[frozenset[Ability]] = frozenset()
-    files: ClassVar[tuple[Path, ...]] = (PROMPTS.path,)
+    files = (PROMPTS.path,)
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         # A problem with no long input is its own input.
