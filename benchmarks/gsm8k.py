@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from harness import Catalog, Exemplar, WordProblem, digest
 
@@ -26,10 +26,11 @@ class Gsm8k(Questions):
         training = self._rows("train")
         rows = training if self.split == "train" else self._rows("test")
         library = {"gsm8k": tuple(_exemplar(question, working) for question, working in training[:_SHOTS])}
-        alike: dict[str, Any] = {"answer_format": "number", "family": "gsm8k", "library": library}
         for index, (question, working) in enumerate(rows):
             if self.split == "test" or index >= _SHOTS:
-                self.problems[str(index)] = WordProblem(str(index), "gsm8k", "question", question, **alike)
+                self.problems[str(index)] = WordProblem(
+                    str(index), "gsm8k", "question", question, answer_format="number", family="gsm8k", library=library
+                )
                 self.answers[str(index)] = _final_answer(working)
         rows_digest, notes = fingerprint([training[:_SHOTS], rows], _DIGESTS[self.split])
         return Catalog(

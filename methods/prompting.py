@@ -33,7 +33,8 @@ class Direct(QuestionMethod):
             request = self._question_request(problem)
         else:
             request = (coding.planned_code_request if self.reasons else coding.code_request)(problem, self.max_tokens)
-        reply = await context.generate(request := self.sampled(request))
+        request = self.sampled(request)
+        reply = await context.generate(request)
         if not self._stopped_early(problem, context, reply):
             yield Attempt(Solution(reply.text, truncated=reply.truncated))
             return

@@ -4,12 +4,15 @@ import ast
 import math
 import re
 from dataclasses import replace
+from functools import partial
 
 from harness import Case, Problem, UsageError, checking, replies
 from harness.inputs import Row
 
 from .items import Item, Reading
 from .layout import Layout
+
+_statements = partial(replies.statements_of, most=math.inf)
 
 
 def read_coding_tasks(layout: Layout, rows: list[Row], blanks: list[Problem]) -> Reading:
@@ -59,7 +62,3 @@ def _open_function(prompt: str) -> str:
         case [ast.FunctionDef(name=name, body=[ast.Expr(ast.Constant()) | ast.Pass()])]:
             return name
     return ""
-
-
-def _statements(source: str) -> list[ast.stmt]:
-    return tree.body if (tree := replies.parse(source, math.inf)) else []

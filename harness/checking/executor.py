@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from harness.contracts.problems import Case, Problem
 from harness.contracts.sandbox import Guest, Limits, Outcome, Sandbox
 from harness.errors import InfrastructureError
-from harness.replies import parse
+from harness.replies import statements_of
 
 from .outputs import same_output
 from .results import CaseResult, CaseStatus
@@ -50,7 +50,7 @@ async def run_cases(
 
 def leaves_solve_uncalled(program: str) -> bool:
     """A script defines `solve()` and mentions that name nowhere else, so whatever runs it makes the call."""
-    body = tree.body if "solve" in program and (tree := parse(program)) else []
+    body = statements_of(program) if "solve" in program else []
     for node in body:
         if isinstance(node, ast.FunctionDef) and node.name == "solve":
             needs_arguments = len(node.args.posonlyargs + node.args.args) > len(node.args.defaults)
@@ -104,23 +104,24 @@ async def _run_function(problem: Problem, program: str, tally: _Tally, sandbox: 
         "stop_at_failure": tally.stop_at_failure,
     }
     guest = _guest("judge", "solution", "link", "values", "batches")
-    await _run_batches(guest, [tests], problem, program, tally, sandbox, seconds)
+    await _run_batches(guest, [program], [tests], problem, tally, sandbox, seconds)
 
 
 async def _run_stdio(problem: Problem, program: str, tally: _Tally, sandbox: Sandbox, seconds: float) -> None:
     longest = max(len(case.expected or "") for case in tally.cases)
     output_bytes = MIN_OUTPUT_BYTES * (1 + 2 * longest // MIN_OUTPUT_BYTES)
     inputs = [case.stdin for case in tally.cases]
-    await _run_batches(_guest("stdio", "batches"), [inputs, output_bytes], problem, program, tally, sandbox, seconds)
+    script = [program, leaves_solve_uncalled(program)]
+    await _run_batches(_guest("stdio", "batches"), script, [inputs, output_bytes], problem, tally, sandbox, seconds)
 
 
 async def _run_batches(
-    guest: Guest, tests: list[Any], problem: Problem, program: str, tally: _Tally, sandbox: Sandbox, seconds: float
+    guest: Guest, load: list[Any], tests: list[Any], problem: Problem, tally: _Tally, sandbox: Sandbox, seconds: float
 ) -> None:
     limits, callbacks = Limits(seconds=seconds + SLICE_SECONDS), {"report": tally.report}
     async with sandbox.session(guest, limits=limits, callbacks=callbacks, preload=problem.preload) as session:
         # A function's process is forked here, before any test has entered the sandbox.
-        loaded = await session.call("load", program, *[leaves_solve_uncalled(program)] * (problem.kind == "stdio"))
+        loaded = await session.call("load", *load)
         if loaded.status == "raised":
             raise InfrastructureError(f"The test runner could not start in the sandbox ({loaded.error}).")
         if loaded.status != "returned" or loaded.value is not None:

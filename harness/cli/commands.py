@@ -88,3 +88,6 @@ def doctor(arguments: list[str]) -> int:
 
 def _path(config: Options, option: str) -> Path:
     return Path(str(config[option])).expanduser()
+
+
+BY_NAME = {command.__name__: command for command in (score, report, check, export, doctor)}

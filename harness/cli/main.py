@@ -66,7 +66,7 @@ def _dispatch(arguments: list[str]) -> int:
     from . import commands
 
     if arguments[0] in COMMANDS:
-        return int(getattr(commands, arguments[0])(arguments[1:]))
+        return commands.BY_NAME[arguments[0]](arguments[1:])
     if arguments[0].isalpha():
         raise UsageError(f"Unknown command {arguments[0]!r}; use {', '.join(COMMANDS)}, or options such as method=coc.")
     return commands.run(arguments)

@@ -1,7 +1,7 @@
 """Reading answers and programs out of replies. All methods and graders share these readers."""
 
 from .answers import format_of, grade_answer, grade_as_written, read_answer, same_answer
-from .blocks import parse, parse_or_raise
+from .blocks import parse, parse_or_raise, statements_of
 from .characters import folded
 from .choices import options_of
 from .programs import read_program
@@ -23,4 +23,5 @@ __all__ = [
     "read_answer",
     "read_program",
     "same_answer",
+    "statements_of",
 ]

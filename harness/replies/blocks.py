@@ -36,6 +36,10 @@ def parse(source: str, most: float = MOST_CODE) -> ast.Module | None:
         return None
 
 
+def statements_of(source: str, most: float = MOST_CODE) -> list[ast.stmt]:
+    return tree.body if (tree := parse(source, most)) else []
+
+
 def is_code(text: str) -> bool:
     """Whether it is Python that does something, at whatever indentation. A lone word parses, but is prose."""
     tree = parse(text) or parse(f"if True:\n{text}")

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..contracts.model import Model
 from ..contracts.problems import Benchmark
-from ..contracts.sandbox import RunningSandbox, Session
+from ..contracts.sandbox import Launcher, RunningSandbox, Session
 from ..digests import digest
 from ..errors import UsageError
 from .instantiate import build
@@ -42,10 +42,8 @@ class Resources:
         if self._sandbox is None or self._sandbox[0] != key:
             self._sandbox = None
             await self._sandbox_exit.aclose()
-            self._sandbox = (
-                key,
-                await self._sandbox_exit.enter_async_context(build(config, "sandbox").open(environment)),
-            )
+            launcher: Launcher = build(config, "sandbox")
+            self._sandbox = key, await self._sandbox_exit.enter_async_context(launcher.open(environment))
         return self._sandbox[1]
 
     async def aclose(self) -> None:

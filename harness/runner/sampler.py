@@ -50,14 +50,17 @@ class Sampler:
                 verdicts[solution] = await self.grader.verdict(problem, solution)
             return verdicts[solution].status == "correct"
 
-        episode = {
-            "sample": index,
-            "try_id": row.try_id,
-            "log": self.writer.add_call,
-            "prepare_model": self.prepare_model,
-        }
         try:
-            solved = await self.job.solve(problem, self.model, self.grader.sandbox, oracle, **episode)
+            solved = await self.job.solve(
+                problem,
+                self.model,
+                self.grader.sandbox,
+                oracle,
+                sample=index,
+                try_id=row.try_id,
+                log=self.writer.add_call,
+                prepare_model=self.prepare_model,
+            )
         except InfrastructureError as error:
             return replace(row, reason=str(error), written=time.time())
         if index and solved.ledger.usage and not solved.ledger.has_sampled and self.job.may_be_greedy:

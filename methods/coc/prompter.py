@@ -38,10 +38,11 @@ class Prompter:
         return Request(messages, max_tokens, "simulate", prefill=OPENING, plain_stop=(_NEXT_QUESTION,))
 
     def step(self, program: str, trace: str, failed: FailedStep, max_tokens: int) -> Request:
-        if (target := next(iter(failed.targets), "")) and self.can_prefill:
-            trace += f" {{{target!r}:"  # the model need only supply the value
-        elif not self.can_prefill:
+        target = next(iter(failed.targets), "")
+        if not self.can_prefill:
             trace += f"\n\n{PROMPTS.render('step_request', step=failed, target=target)}"
+        elif target:
+            trace += f" {{{target!r}:"  # the model need only supply the value
         stop = ("\nline:", "\nA:", "\n\n", "\nrejected:")  # after a retry, models copy the rejection too
         return self._continuation("step_system", program, trace, max_tokens, stop)
 

@@ -82,6 +82,5 @@ class Simulator:
 
 
 def _simulated(failed: FailedStep, delta: dict[str, str], attempts: list[dict[str, str]], trace: Trace) -> Step:
-    known = {name: getattr(failed, name) for name in ("index", "line", "source", "error", "asked")}
-    step = Step(**known, delta=delta, rests_on_simulation=list(delta), by="model", attempts=attempts)
-    return replace(step, reminder=trace.reminder(failed))
+    step = Step(failed.index, failed.line, failed.source, delta, failed.error, rests_on_simulation=list(delta))
+    return replace(step, by="model", attempts=attempts, asked=failed.asked, reminder=trace.reminder(failed))

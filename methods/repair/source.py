@@ -2,7 +2,7 @@
 
 import ast
 
-from harness.replies import parse
+from harness.replies import statements_of
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
@@ -13,7 +13,7 @@ _STREAMS = frozenset({"input", "stdin", "open", "print", "stdout"})
 
 def helpers_of(program: str, entry_point: str, most: int) -> list[str]:
     """The functions that the entry point leads to, leaves first. A script's root is the script itself."""
-    body = _body(program)
+    body = statements_of(program)
     uses = {node.name: _names(node) for node in body if isinstance(node, _FUNCTIONS)}
     script = [name for node in body if not isinstance(node, _DEFINITIONS) for name in _names(node)]
     seen, order = {entry_point}, []
@@ -31,7 +31,7 @@ def helpers_of(program: str, entry_point: str, most: int) -> list[str]:
 
 def without_streams(script: str) -> str:
     """The imports, and the definitions and constants that depend on no input or output, which asserts can test."""
-    body = [node for node in _body(script) if isinstance(node, (*_IMPORTS, *_DEFINITIONS, *_ASSIGNMENTS))]
+    body = [node for node in statements_of(script) if isinstance(node, (*_IMPORTS, *_DEFINITIONS, *_ASSIGNMENTS))]
     users: dict[str, list[ast.stmt]] = {}
     for node in body:
         for name in _names(node):
@@ -48,17 +48,17 @@ def without_streams(script: str) -> str:
 
 
 def definition(program: str, name: str) -> str | None:
-    node = _definitions(_body(program)).get(name)
+    node = _definitions(statements_of(program)).get(name)
     return _text(program.split("\n"), node) if node else None
 
 
 def merge(program: str, patch: str, name: str) -> str:
     """The program with the patch's definitions. Whatever is new goes just above `name`, which both define."""
-    body, lines, patch_lines = _body(program), program.split("\n"), patch.split("\n")
+    body, lines, patch_lines = statements_of(program), program.split("\n"), patch.split("\n")
     old, known = _definitions(body), {_text(lines, node) for node in body}
     replacements: dict[str, str] = {}
     new = []
-    for node in _body(patch):
+    for node in statements_of(patch):
         text = _text(patch_lines, node)
         if isinstance(node, _DEFINITIONS) and node.name in old:
             replacements[node.name] = text
@@ -68,10 +68,6 @@ def merge(program: str, patch: str, name: str) -> str:
     for replaced in sorted(replacements, key=lambda each: -old[each].lineno):
         lines[_span(old[replaced])] = [replacements[replaced]]
     return "\n".join(lines)
-
-
-def _body(program: str) -> list[ast.stmt]:
-    return tree.body if (tree := parse(program)) else []
 
 
 def _definitions(body: list[ast.stmt]) -> dict[str, ast.stmt]:

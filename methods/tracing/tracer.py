@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -21,7 +20,8 @@ EVENT_BYTES = 16 * 1024
 MEMORY_MB = 1024
 DEFAULT_LIMITS = TraceLimits()
 
-_ROW = TypeAdapter[Any](tuple[int, EventKind, int, int, str, list[tuple[str, str, str]], str])
+_Row = tuple[int, EventKind, int, int, str, list[tuple[str, str, str]], str]
+_ROW = TypeAdapter[_Row](_Row)
 _END: TypeAdapter[tuple[Ending, str, int]] = TypeAdapter(tuple[Ending, str, int])
 
 
@@ -59,7 +59,8 @@ async def _run(
         "source": case.source,
         "call": case.call,
         "setup": problem.test_setup,
-        "entry_point": "solve" * leaves_solve_uncalled(program) if problem.kind == "stdio" else problem.entry_point,
+        "entry_point": problem.entry_point,
+        "call_solve": problem.kind == "stdio" and leaves_solve_uncalled(program),
     }
     options = {"first": shown.start, "stop": shown.stop, "steps": limits.steps, "width": limits.value_characters}
     session_limits = Limits(seconds, MEMORY_MB, EVENT_BYTES * (len(shown) + 1))

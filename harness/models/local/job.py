@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import cached_property
 
 from torch import Tensor
 
@@ -21,13 +22,15 @@ class Job(Transcript):
         self.computed = 0  # prompt tokens that went through the model for this job
         self.started: float | None = None
         self._unconfined = self.most_tokens
-        self._samplers = {False: Sampler(request, {})}  # by whether it is thinking
+        self._answer_sampler = Sampler(request, {})
+
+    @cached_property
+    def _thought_sampler(self) -> Sampler:
+        return Sampler(self._prompt.thought_request, {})
 
     def advance(self, logits: list[Tensor]) -> int:
         """Choose and add one token, given each prompt's logits for it."""
-        if self.thinking not in self._samplers:
-            self._samplers[True] = Sampler(self._prompt.thought_request, {})
-        sampler = self._samplers[self.thinking]
+        sampler = self._thought_sampler if self.thinking else self._answer_sampler
         sampler.bias = self.bias
         self.add(*sampler.choose(logits, self.allowed))
         return self.ids[-1]

@@ -12,7 +12,7 @@ from .recorder import FILENAME, Recorder, is_traced
 from .values import describe, show
 
 
-def trace(host: Callable[..., Any], job: dict[str, str], options: dict[str, int]) -> None:
+def trace(host: Callable[..., Any], job: dict[str, Any], options: dict[str, int]) -> None:
     warnings.simplefilter("ignore")
     recorder = Recorder(**options)
     try:
@@ -23,7 +23,7 @@ def trace(host: Callable[..., Any], job: dict[str, str], options: dict[str, int]
         recorder.end("returned", result)
 
 
-def _function(job: dict[str, str], recorder: Recorder) -> str:
+def _function(job: dict[str, Any], recorder: Recorder) -> str:
     # Not __main__, so that a demonstration at the end of the program stays out of the way.
     namespace = _module("solution")
     exec(_compiled(job["program"]), namespace)
@@ -46,15 +46,15 @@ def _function(job: dict[str, str], recorder: Recorder) -> str:
     return show(value, recorder.width)
 
 
-def _script(job: dict[str, str], recorder: Recorder) -> str:
+def _script(job: dict[str, Any], recorder: Recorder) -> str:
     tree = ast.parse(job["program"], FILENAME)
     namespace = _module("__main__")
     sys.argv = [FILENAME]
     try:
-        if job["entry_point"]:
+        if job["call_solve"]:
             exec(_compiled(tree), namespace)
             with recorder:
-                namespace[job["entry_point"]]()
+                namespace["solve"]()
         else:
             with recorder:
                 exec(_compiled(tree), namespace)
@@ -64,7 +64,7 @@ def _script(job: dict[str, str], recorder: Recorder) -> str:
     return ""
 
 
-def _snippet(job: dict[str, str], recorder: Recorder) -> str:
+def _snippet(job: dict[str, Any], recorder: Recorder) -> str:
     program = job["program"]
     first = job["source"].partition("[insert]")[0].count("\n") + 1
     recorder.lines = range(first, first + program.rstrip().count("\n") + 1)

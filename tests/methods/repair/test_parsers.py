@@ -11,8 +11,9 @@ from harness.methods.repair.parsers import (
     read_recalls,
     read_verdict,
 )
-from harness.methods.repair.source import definition, helpers_of, merge, parse, without_streams
+from harness.methods.repair.source import definition, helpers_of, merge, without_streams
 from harness.methods.tracing import TraceLimits, trace_case
+from harness.replies import parse
 from tests.methods.repair.scripts import FUNCTION
 
 
