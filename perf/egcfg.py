@@ -50,17 +50,17 @@ class PlainModel:
     async def generate(self, request: Request) -> Reply:
         import torch
 
-        from harness.models.local.sampler import Sampler
+        from harness.models.local.sampler import Sampler, choose
 
         began = time.perf_counter()
         prompt = self._template.prompt(request)
         prompts = [prompt.ids] if prompt.guided_ids is None else [prompt.ids, prompt.guided_ids]
-        transcript, sampler = Transcript(self._template, prompt), Sampler(request, {})
+        transcript, sampler = Transcript(self._template, prompt), Sampler(request)
         with torch.inference_mode():
             while transcript.finish is None:
                 inputs = [torch.tensor([ids + transcript.ids]) for ids in prompts]
                 logits = [self._model(ids, use_cache=False, logits_to_keep=1).logits[0, -1] for ids in inputs]
-                transcript.add(*sampler.choose(logits))
+                transcript.add(*choose(torch.stack(logits), [sampler.turn([*range(len(logits))], {})])[0])
         self.seconds += time.perf_counter() - began
         return transcript.reply(Usage(sum(map(len, prompts)), 0, len(transcript.ids)), 0.0)
 

@@ -9,5 +9,5 @@ effort: null  # such as low, medium or high, where the chat template takes reaso
 device: auto  # cpu, cuda, cuda:N or mps
 dtype: auto  # bfloat16 where the hardware has it; or float32, bfloat16, float16
 cache_gib: null  # memory for keys and values; null chooses from the hardware
-concurrency: 64  # requests in one batch
+concurrency: 256  # the most requests in one batch; the run's own concurrency= counts problems
 speculate: true  # check guessed tokens in the same step; replies stay the same

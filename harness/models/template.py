@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, Literal
 
 from ..contracts.model import Message, Request, plain_text
@@ -18,6 +18,7 @@ Chat = Literal["auto"] | bool
 
 PREFILL_IGNORED = "prefill ignored: the model thinks first"
 THINKING_OFF = "thinking turned off for this method"
+_KEPT_TURNS, _LONGEST_KEPT = 1024, 16_000  # the latter in characters
 _LITERAL = "\U0010fffd\U0010fffc"  # private-use characters that fence special-token text inside a message
 
 
@@ -91,6 +92,16 @@ class Template:
         self._hidden_ids = {number for number, text in specials.items() if text not in "".join(self.marks or ())}
         longest_first = sorted(specials.values(), key=len, reverse=True)
         self._special_text = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+        # Text is tokenized apart on either side of such a token, so the turns that prompts share are tokenized once.
+        tokens = tokenizer.added_tokens_decoder.values()
+        apart = [
+            str(token)
+            for token in tokens
+            if token.special and not (token.lstrip or token.normalized or token.single_word)
+        ]
+        self._turn_start = re.compile(f"(?={'|'.join(map(re.escape, apart)) or '(?!)'})")
+        self._turn_ids = lru_cache(maxsize=_KEPT_TURNS)(self._plain_ids)
+        self._token_text = cache(lambda token: self._anchored([token]))
         adds_bos = not self.chat and tokenizer.encode("a")[0] == tokenizer.bos_token_id
         self._opening: list[int] = [tokenizer.bos_token_id] if adds_bos else []
 
@@ -155,6 +166,9 @@ class Template:
 
     def piece(self, ids: Sequence[int]) -> str:
         """The text of tokens in mid-reply. Alone, some tokenizers would drop their leading space."""
+        return self._token_text(ids[0]) if len(ids) == 1 else self._anchored(ids)
+
+    def _anchored(self, ids: Sequence[int]) -> str:
         return self.decode([*self._anchor, *ids]).removeprefix(self.decode(self._anchor))
 
     @cached_property
@@ -169,7 +183,7 @@ class Template:
         return ids
 
     def _plain_ids(self, text: str) -> list[int]:
-        return list(self.tokenizer.encode(text, add_special_tokens=False))
+        return list(self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=False))
 
     def _joins_newline(self, punctuation: str) -> bool:
         return bool(self.piece(self._plain_ids(f"a{punctuation}\n")[-1:]).strip())
@@ -212,5 +226,9 @@ class Template:
         """Only the template can write special tokens, BOS among them: fenced text is spelled out."""
         ids = list(self._opening)
         for index, part in enumerate(text.split(_LITERAL)):
-            ids += self.tokenizer.encode(part, add_special_tokens=False, split_special_tokens=index % 2 == 1)
+            if index % 2:
+                ids += self.tokenizer.encode(part, add_special_tokens=False, split_special_tokens=True)
+            else:
+                for turn in self._turn_start.split(part):
+                    ids += self._turn_ids(turn) if len(turn) <= _LONGEST_KEPT else self._plain_ids(turn)
         return ids

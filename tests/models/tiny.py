@@ -47,7 +47,7 @@ def model(kind="llama", **settings):
     torch.manual_seed(0)
     torch.set_num_threads(1)
     config = transformers.AutoConfig.for_model(kind, **(sizes | settings))
-    return transformers.AutoModelForCausalLM.from_config(config).eval()
+    return transformers.AutoModelForCausalLM.from_config(config, attn_implementation="eager").eval()
 
 
 TEMPLATE = Template(tokenizer(), context=1024)

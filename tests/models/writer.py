@@ -7,7 +7,8 @@ import numpy as np
 import torch
 
 from harness.models.local.engine import Engine, Pace
-from harness.models.local.plain import PlainEngine
+from harness.models.local.padded import PaddedEngine
+from harness.models.local.row import Layout
 from harness.models.local.service import Service
 from harness.models.vllm import VllmModel
 from harness.models.vllm import engine as vllm_engine
@@ -38,7 +39,8 @@ class Writer:
         for piece in pieces:
             self.slots[piece.slots[-len(piece.tokens) :]] = piece.tokens
         ends = [range(len(piece.slots) - piece.logits + 1, len(piece.slots) + 1) for piece in pieces]
-        return [[self.logits(self.slots[p.slots[:end]]) for end in own] for p, own in zip(pieces, ends, strict=True)]
+        rows = [self.logits(self.slots[p.slots[:end]]) for p, own in zip(pieces, ends, strict=True) for end in own]
+        return torch.stack(rows) if rows else torch.empty(0)
 
     def __call__(self, input_ids, **_):
         return SimpleNamespace(logits=self.logits(input_ids[0].tolist())[None, None])
@@ -46,10 +48,10 @@ class Writer:
     def serve(self, path, monkeypatch=None):
         """Something with a `generate`."""
         if path == "plain":
-            return Service(PlainEngine(self), self.template)
+            return Service(PaddedEngine(self, 1, 0), self.template)
         if path != "vllm":
             pace = Pace(512, 50 if path == "speculative" else 0)
-            return Service(Engine(self.batch, self.capacity, 64, pace), self.template)
+            return Service(Engine(self.batch, Layout(self.capacity), 64, pace), self.template)
         for name in fake_vllm.MODULES:
             monkeypatch.setitem(sys.modules, name, fake_vllm)
         engine = vllm_engine.Engine(VllmModel("fake"), {})

@@ -1,17 +1,18 @@
 """Continuous batching. A step is: admit jobs, run one flat batch of tokens, extend each job."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from torch import Tensor
 
 from .job import Job
-from .row import Piece
+from .row import Layout, Piece
+from .sampler import choose
 from .scheduler import Scheduler
 from .speculation import Guess, Odds, as_text, guess
 
-Forward = Callable[[list[Piece]], list[Tensor]]
-"""For each piece, the logits that it asks for."""
+Forward = Callable[[list[Piece]], Tensor]
+"""The logits that the pieces ask for, one piece after another."""
 
 
 @dataclass(frozen=True)
@@ -23,19 +24,20 @@ class Pace:
 @dataclass(frozen=True)
 class _Decoding:
     job: Job
-    pieces: list[Piece]
+    firsts: list[int]  # for each prompt, its first row of the step's logits
     guess: Guess
     draft: list[int]
+    chosen: list[int] = field(default_factory=list)
 
 
 class Engine:
-    def __init__(self, forward: Forward, capacity: int, max_jobs: int, pace: Pace) -> None:
-        self._forward, self._capacity, self._max_jobs, self._pace = forward, capacity, max_jobs, pace
+    def __init__(self, forward: Forward, layout: Layout, max_jobs: int, pace: Pace) -> None:
+        self._forward, self._layout, self._max_jobs, self._pace = forward, layout, max_jobs, pace
         self._odds = Odds()
         self.reset()
 
     def reset(self) -> None:
-        self.scheduler = Scheduler(self._capacity, self._max_jobs)
+        self.scheduler = Scheduler(self._layout, self._max_jobs)
         self._histories: dict[Job, str] = {}
 
     def add(self, job: Job) -> None:
@@ -50,9 +52,7 @@ class Engine:
         self.scheduler.make_room()
         self.scheduler.admit()
         pieces, decodings = self._plan()
-        logits = dict(zip(pieces, self._forward(pieces), strict=True))
-        for decoding in decodings:
-            self._extend(decoding, [logits[piece] for piece in decoding.pieces])
+        self._extend(decodings, self._forward(pieces))
         finished = [decoding.job for decoding in decodings if decoding.job.finish]
         for job in finished:
             self.remove(job)
@@ -63,7 +63,7 @@ class Engine:
         # A draft token costs one token's work, and if right saves that and its row's share of a step.
         least_chance = 1 / (1 + self._pace.step_cost / len(running))
         budget = self._pace.prefill_tokens
-        pieces, decodings = [], []
+        pieces, decodings, logits = [], [], 0
         for job, rows in running.items():
             claims = []
             for row in rows:
@@ -73,22 +73,26 @@ class Engine:
             if all(row.prefilled for row in rows):
                 job.computed += 0 if job.ids else len(rows)
                 guessed = guess(self._histories[job]) if self._pace.step_cost else Guess([], 0)
-                draft = self._odds.draft(guessed, least_chance)[: job.most_tokens - len(job.ids) - 1]
-                own = [row.piece(claimed, draft) for row, claimed in zip(rows, claims, strict=True)]
-                decodings.append(_Decoding(job, own, guessed, draft))
-                pieces += own
+                most = min(job.most_tokens - len(job.ids), *(row.until_switch for row in rows))
+                draft = self._odds.draft(guessed, least_chance)[: most - 1]
+                pieces += [row.piece(claimed, draft) for row, claimed in zip(rows, claims, strict=True)]
+                first, logits = logits, logits + len(rows) * (1 + len(draft))
+                decodings.append(_Decoding(job, [*range(first, logits, 1 + len(draft))], guessed, draft))
             else:
                 pieces += [row.piece(claimed, None) for row, claimed in zip(rows, claims, strict=True) if claimed]
         return pieces, decodings
 
-    def _extend(self, decoding: _Decoding, logits: list[Tensor]) -> None:
+    def _extend(self, decodings: list[_Decoding], logits: Tensor) -> None:
         """Every token is chosen as it would be without a draft. The draft only has the next logits ready."""
-        job, chosen = decoding.job, []
-        for index, drafted in enumerate([*decoding.draft, None]):
-            chosen.append(job.advance([rows[index] for rows in logits]))
-            if job.finish or chosen[-1] != drafted:
-                break
-        for row in self.scheduler.running[job]:
-            row.extend(chosen)
-        self._histories[job] += as_text(chosen)
-        self._odds.learn(decoding.guess, chosen)
+        going = decodings
+        while going:
+            turns = [each.job.turn([first + len(each.chosen) for first in each.firsts]) for each in going]
+            for each, choice in zip(going, choose(logits, turns), strict=True):
+                each.job.add(*choice)
+                each.chosen.append(each.job.ids[-1])
+            going = [each for each in going if not each.job.finish and each.chosen == each.draft[: len(each.chosen)]]
+        for each in decodings:
+            for row in self.scheduler.running[each.job]:
+                row.extend(each.chosen)
+            self._histories[each.job] += as_text(each.chosen)
+            self._odds.learn(each.guess, each.chosen)

@@ -35,12 +35,30 @@ def has_bfloat16_instructions() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def cache_capacity(gib: float | None, device: torch.device, token_bytes: int) -> int:
-    """In tokens. Call it once the weights are loaded."""
+def has_matrix_unit(dtype: torch.dtype) -> bool:
+    """Intel's AMX, or Arm's bfloat16 instructions, which oneDNN uses."""
+    return dtype == torch.bfloat16 and any(map(torch.cpu.get_capabilities().get, ("amx_bf16", "bf16")))
+
+
+def packs_with_onednn(dtype: torch.dtype) -> bool:
+    native = dtype == torch.float32 or (dtype == torch.bfloat16 and has_bfloat16_instructions())
+    return native and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+
+
+def cache_bytes(gib: float | None, device: torch.device) -> int:
+    """Call it once the weights are loaded."""
     if gib is not None:
-        return int(gib * 2**30) // token_bytes
-    room = torch.cuda.mem_get_info(device)[0] * 0.6 if device.type == "cuda" else psutil.virtual_memory().total / 5
-    return min(int(room) // token_bytes, _MOST_TOKENS[device.type])
+        return int(gib * 2**30)
+    if device.type != "cuda":
+        return psutil.virtual_memory().total // 5
+    torch.cuda.empty_cache()
+    return int(torch.cuda.mem_get_info(device)[0] * 0.6)
+
+
+def cache_capacity(gib: float | None, device: torch.device, token_bytes: int) -> int:
+    """In tokens."""
+    tokens = cache_bytes(gib, device) // token_bytes
+    return min(tokens, _MOST_TOKENS[device.type]) if gib is None else tokens
 
 
 def describe(device: torch.device) -> str:

@@ -4,12 +4,10 @@ import time
 from dataclasses import replace
 from functools import cached_property
 
-from torch import Tensor
-
 from ...contracts.model import Reply, Request
 from ..template import Template
 from ..transcript import Transcript
-from .sampler import Sampler
+from .sampler import Sampler, Turn
 
 CACHE_FULL = "a thought filled the cache: raise model.cache_gib"
 
@@ -22,18 +20,15 @@ class Job(Transcript):
         self.computed = 0  # prompt tokens that went through the model for this job
         self.started: float | None = None
         self._unconfined = self.most_tokens
-        self._answer_sampler = Sampler(request, {})
+        self._answer_sampler = Sampler(request)
 
     @cached_property
     def _thought_sampler(self) -> Sampler:
-        return Sampler(self._prompt.thought_request, {})
+        return Sampler(self._prompt.thought_request)
 
-    def advance(self, logits: list[Tensor]) -> int:
-        """Choose and add one token, given each prompt's logits for it."""
-        sampler = self._thought_sampler if self.thinking else self._answer_sampler
-        sampler.bias = self.bias
-        self.add(*sampler.choose(logits, self.allowed))
-        return self.ids[-1]
+    def turn(self, rows: list[int]) -> Turn:
+        """How to choose the next token, given each prompt's row of logits."""
+        return (self._thought_sampler if self.thinking else self._answer_sampler).turn(rows, self.bias, self.allowed)
 
     def result(self) -> Reply:
         prompt = sum(map(len, self.prompts))

@@ -14,54 +14,55 @@ from torch import Tensor
 from ...errors import UsageError
 from ..checkpoints import hub_revision
 from . import hardware, quantised
+from .architecture import attention_layers
 from .engine import Engine, Pace
-from .linear import pack_linears
+from .fusion import fuse, reading_as_stored
+from .long_rope import rope_switch
 from .model import LocalModel
-from .plain import PlainEngine
-from .row import Piece
-from .runner import Runner, attention_shape
+from .padded import PaddedEngine
+from .row import Layout, Piece
+from .runner import Runner
 from .service import Service, Stepping
 from .threads import ThreadGovernor
 
 _CPU_PACE = Pace(prefill_tokens=512, step_cost=24)
 _GPU_PACE = Pace(prefill_tokens=2048, step_cost=128)
+_GPU_GRAIN = 256
 
 
 def load(options: LocalModel) -> tuple[Service, dict[str, str]]:
     device = hardware.choose_device(options.device)
+    if device.type == "cuda" and device.index is not None:
+        torch.cuda.set_device(device)  # graphs are recorded on the current device
     dtype = hardware.choose_dtype(options.dtype, device)
     model, tokenizer = _read(options, device, dtype)
     context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or sys.maxsize
     template = options.template(tokenizer, context, model.generation_config.eos_token_id)
     facts = {"hardware": hardware.describe(device), "dtype": str(dtype).removeprefix("torch.")}
     facts |= hub_revision(options.name, options.revision, loaded=True) | template.facts
-    engine, facts["engine"] = assemble(model, context, options)
+    engine, facts["engine"] = assemble(model, dtype, context, options)
     return Service(engine, template), facts
 
 
-def assemble(model: Any, context: int, options: LocalModel) -> tuple[Stepping, str]:
+def assemble(model: Any, dtype: torch.dtype, context: int, options: LocalModel) -> tuple[Stepping, str]:
     """The engine, and a phrase that describes it."""
-    governor = ThreadGovernor()
-    shape = attention_shape(model, context)
-    if shape is None:
-        return PlainEngine(model), "one request at a time"
-    capacity = hardware.cache_capacity(options.cache_gib, model.device, shape.token_bytes)
-    runner = Runner(model, shape, capacity)
-    on_cpu = model.device.type == "cpu"
-    if on_cpu and torch.backends.mkldnn.is_available() and _can_pack(model.dtype):  # type: ignore[no-untyped-call]
-        pack_linears(model)
+    governor, device = ThreadGovernor(), model.device
+    fuse(model, dtype)
+    layers = attention_layers(model, context)
+    if layers is None:
+        padded = PaddedEngine(model, options.concurrency, hardware.cache_bytes(options.cache_gib, device))
+        return padded, "batched on the model's own cache" if padded.batches else "one request at a time"
+    capacity = hardware.cache_capacity(options.cache_gib, device, sum(layer.token_bytes for layer, _ in layers))
+    runner = Runner(model, layers, capacity)
 
-    def forward(pieces: list[Piece]) -> list[Tensor]:
+    def forward(pieces: list[Piece]) -> Tensor:
         governor.adjust()
         return runner(pieces)
 
-    pace = _CPU_PACE if on_cpu else _GPU_PACE
-    engine = Engine(forward, capacity, options.concurrency, pace if options.speculate else Pace(pace.prefill_tokens, 0))
-    return engine, f"batched, {'C' if runner.kernel else 'torch'} attention, cache of {capacity} tokens"
-
-
-def _can_pack(dtype: torch.dtype) -> bool:
-    return dtype == torch.float32 or (dtype == torch.bfloat16 and hardware.has_bfloat16_instructions())
+    pace, grain = (_CPU_PACE, 1) if device.type == "cpu" else (_GPU_PACE, _GPU_GRAIN)
+    layout = Layout(capacity, grain, rope_switch(model) or sys.maxsize)
+    engine = Engine(forward, layout, options.concurrency, pace if options.speculate else Pace(pace.prefill_tokens, 0))
+    return engine, ", ".join(["batched", *runner.features, f"cache of {capacity} tokens"])
 
 
 def _read(options: LocalModel, device: torch.device, dtype: torch.dtype) -> tuple[Any, Any]:
@@ -74,7 +75,8 @@ def _read(options: LocalModel, device: torch.device, dtype: torch.dtype) -> tupl
     try:
         quantised.refuse_by_config(options.name, transformers.PreTrainedConfig.get_config_dict(name, **source)[0])
         loader: Any = transformers.AutoModelForCausalLM
-        model, report = loader.from_pretrained(name, dtype=dtype, output_loading_info=True, **source)
+        with reading_as_stored():
+            model, report = loader.from_pretrained(name, dtype=dtype, output_loading_info=True, **source)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
         model = model.to(device)
     except torch.OutOfMemoryError as error:

@@ -18,7 +18,7 @@ class LocalModel(CheckpointModel):
 
     device: str = "auto"
     cache_gib: PositiveFloat | None = None
-    concurrency: PositiveInt = 64
+    concurrency: PositiveInt = 256
     speculate: bool = True
 
     @cached_property

@@ -1,5 +1,6 @@
 """Which slot of the key-value cache holds which token: a radix tree over a fixed number of slots."""
 
+import heapq
 import itertools
 from dataclasses import dataclass, field
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int32]
-_LEAST_EVICTED = 128  # slots at a time, so that decoding does not search for a victim at every step
+_RESTOCKS = 64  # to go through the whole cache
 
 
 @dataclass(eq=False)
@@ -33,9 +34,10 @@ class PrefixTree:
         self.capacity = capacity
         self.held = 0  # slots in nodes that cannot be evicted
         self.written = np.zeros(capacity, bool)  # whether a slot has its keys and values yet
-        self._free = list(range(capacity - 1, -1, -1))
+        self._free = np.ones(capacity, bool)
+        self._stock = np.empty(0, np.int32)  # free slots, in the order that they are handed out
         self._root = Node(np.empty(0, np.int32), np.empty(0, np.int32), None)
-        self._nodes: list[Node] = []
+        self._nodes: dict[Node, None] = {}
         self._clock = itertools.count(1)
 
     def look_up(self, tokens: Ints) -> tuple[int, int]:
@@ -74,23 +76,42 @@ class PrefixTree:
 
     def allocate(self, count: int) -> Ints:
         """Slots outside the tree. The caller makes sure that enough are not held."""
-        while len(self._free) < count:
-            self._evict(max(count - len(self._free), _LEAST_EVICTED))
-        return np.array([self._free.pop() for _ in range(count)], np.int32)
+        if len(self._stock) < count:
+            self._restock(count + self.capacity // _RESTOCKS)
+        slots, self._stock = self._stock[:count], self._stock[count:]
+        self._free[slots] = False
+        return slots
+
+    def _restock(self, count: int) -> None:
+        """With the longest runs of free slots. The shortest are left until their neighbours are free too."""
+        self._evict(count + self.capacity // _RESTOCKS - np.count_nonzero(self._free))
+        edges = np.flatnonzero(np.diff(self._free, prepend=False, append=False)).reshape(-1, 2)
+        runs = edges[(edges[:, 0] - edges[:, 1]).argsort(kind="stable")]
+        enough = runs[: 1 + np.diff(runs).cumsum().searchsorted(count)]
+        self._stock = np.concatenate([np.arange(*run, dtype=np.int32) for run in enough])
 
     def _evict(self, count: int) -> None:
-        leaf = min((node for node in self._nodes if not node.children and not node.holders), key=lambda n: n.used)
-        self._deallocate(leaf.slots[-count:])
-        if count < len(leaf.slots):
-            leaf.tokens, leaf.slots = leaf.tokens[:-count], leaf.slots[:-count]
-        else:
-            assert leaf.parent is not None
-            del leaf.parent.children[int(leaf.tokens[0])]
-            self._nodes.remove(leaf)
+        """Up to `count` slots, from the ends of the least recently used leaves."""
+        if count <= 0:
+            return
+        ties = itertools.count()
+        leaves = [(node.used, next(ties), node) for node in self._nodes if not node.children and not node.holders]
+        heapq.heapify(leaves)
+        while count > 0 and leaves:
+            *_, leaf = heapq.heappop(leaves)
+            self._deallocate(leaf.slots[-count:])
+            if count < len(leaf.slots):
+                leaf.tokens, leaf.slots = leaf.tokens[:-count], leaf.slots[:-count]
+                return
+            count -= len(leaf.slots)
+            parent = leaf.parent
+            assert parent is not None
+            del parent.children[int(leaf.tokens[0])], self._nodes[leaf]
+            if parent in self._nodes and not parent.children and not parent.holders:
+                heapq.heappush(leaves, (parent.used, next(ties), parent))
 
     def _deallocate(self, slots: Ints) -> None:
-        self.written[slots] = False
-        self._free += slots[::-1].tolist()
+        self.written[slots], self._free[slots] = False, True
 
     def _descend(self, node: Node, tokens: Ints) -> tuple[Node, int]:
         present = 0
@@ -112,7 +133,7 @@ class PrefixTree:
 
     def _attach(self, parent: Node, tokens: Ints, slots: Ints) -> Node:
         parent.children[int(tokens[0])] = node = Node(tokens.copy(), slots.copy(), parent)
-        self._nodes.append(node)
+        self._nodes[node] = None
         return node
 
     def _count_holder(self, node: Node, change: int) -> None:

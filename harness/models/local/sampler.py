@@ -1,6 +1,7 @@
-"""Chooses a token from logits. A request has its own random stream, so the batch cannot affect it."""
+"""Chooses tokens from logits. A request has its own random stream, so the batch cannot affect it."""
 
-import math
+from collections import defaultdict
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -9,60 +10,111 @@ from ...contracts.model import Request
 from ...errors import UsageError
 
 EPSILON = 1e-8
+_CPU_TURNS = 4  # at once, so that their scores stay in the processor's cache
+
+Choice = tuple[int, int | None]
+"""The token and, given two prompts' logits, the one that the plain prompt favours."""
+
+
+class _Rule(NamedTuple):
+    gamma: float | None
+    temperature: float
+    top_p: float
+    bias: tuple[tuple[int, float], ...]
+    allowed: tuple[int, ...] | None
+
+
+class Turn(NamedTuple):
+    """One request's choice of one token."""
+
+    sampler: "Sampler"
+    rule: _Rule
+    rows: list[int]  # of the logits: one for each prompt
 
 
 class Sampler:
-    def __init__(self, request: Request, logit_bias: dict[int, float]) -> None:
+    def __init__(self, request: Request) -> None:
         self._request = request
-        self.bias = logit_bias
         self._generator: torch.Generator | None = None
 
-    def choose(self, logits: list[Tensor], allowed: list[int] | None = None) -> tuple[int, int | None]:
-        """The token and, given two prompts' logits, the one that the plain prompt favours."""
-        scores = [self._biased(row.float()) for row in logits]
-        if allowed is None:
-            return self._best(scores)
-        token, plain = self._best([row[allowed] for row in scores])
-        return allowed[token], None if plain is None else allowed[plain]
+    def turn(self, rows: list[int], bias: dict[int, float], allowed: list[int] | None = None) -> Turn:
+        guidance, temperature = self._request.guidance, self._request.temperature
+        gamma = guidance.gamma if guidance and len(rows) == 2 else None
+        among = None if allowed is None else tuple(allowed)
+        return Turn(
+            self, _Rule(gamma, 0 if guidance else temperature, self._request.top_p, (*bias.items(),), among), rows
+        )
 
-    def _best(self, scores: list[Tensor]) -> tuple[int, int | None]:
-        request = self._request
-        if request.guidance and len(scores) == 2:
-            p, q = (row.softmax(-1) for row in scores)
-            return guided_choice(p, q, request.guidance.gamma), _argmax(scores[0])
-        if request.guidance or request.temperature == 0:
-            return _argmax(scores[0]), None
+    def generator(self, device: torch.device) -> torch.Generator:
         if self._generator is None:
-            self._generator = torch.Generator(scores[0].device).manual_seed(request.seed)
-        probabilities = ((scores[0] - scores[0].max()) / request.temperature).softmax(-1)
-        return draw(probabilities, request.top_p, self._generator), None
-
-    def _biased(self, scores: Tensor) -> Tensor:
-        if not self.bias:
-            return scores
-        tokens = torch.tensor(list(self.bias), device=scores.device)
-        return scores.index_add(0, tokens, scores.new_tensor(list(self.bias.values())))
+            self._generator = torch.Generator(device).manual_seed(self._request.seed)
+        return self._generator
 
 
-def guided_choice(p: Tensor, q: Tensor, gamma: float) -> int:
+def choose(logits: Tensor, turns: list[Turn]) -> list[Choice]:
+    """Turns with the same rule are taken together, since a GPU is waited for at every answer."""
+    alike = defaultdict(list)
+    for index, turn in enumerate(turns):
+        alike[turn.rule].append(index)
+    choices: dict[int, Choice] = {}
+    for rule, indices in alike.items():
+        size = _CPU_TURNS if logits.is_cpu else len(indices)
+        for some in (indices[start : start + size] for start in range(0, len(indices), size)):
+            choices.update(zip(some, _choose_alike(logits, rule, [turns[index] for index in some]), strict=True))
+    return [choices[index] for index in range(len(turns))]
+
+
+def _choose_alike(logits: Tensor, rule: _Rule, turns: list[Turn]) -> list[Choice]:
+    def indices(numbers: list[int] | tuple[int, ...]) -> Tensor:
+        return torch.tensor(numbers, device=logits.device)
+
+    scores = logits.index_select(0, indices([row for turn in turns for row in turn.rows])).float()
+    if rule.bias:
+        biased, amounts = zip(*rule.bias, strict=True)
+        scores[:, indices(biased)] += scores.new_tensor(amounts)
+    if rule.allowed is not None:
+        scores = scores[:, indices(rule.allowed)]
+
+    def tokens(places: Tensor) -> list[int]:
+        found: list[int] = places.tolist()
+        if -1 in found:
+            raise UsageError("The model's logits are not numbers; set model.dtype=float32.")
+        return found if rule.allowed is None else [rule.allowed[place] for place in found]
+
+    if rule.gamma is not None:
+        p, q = scores.softmax(-1).view(len(turns), 2, -1).unbind(1)
+        return list(zip(tokens(guided_choice(p, q, rule.gamma)), tokens(_argmax(scores[::2])), strict=True))
+    if rule.temperature == 0:
+        return [(token, None) for token in tokens(_argmax(scores))]
+    probabilities = scores.sub_(scores.amax(-1, keepdim=True)).div_(rule.temperature).softmax(-1)
+    generators = [turn.sampler.generator(logits.device) for turn in turns]
+    return [(token, None) for token in tokens(draw(probabilities, rule.top_p, generators))]
+
+
+def guided_choice(p: Tensor, q: Tensor, gamma: float) -> Tensor:
     return _argmax((1 - gamma) * (p + EPSILON).log() + gamma * (q + EPSILON).log())
 
 
-def draw(probabilities: Tensor, top_p: float, generator: torch.Generator) -> int:
+def draw(probabilities: Tensor, top_p: float, generators: list[torch.Generator]) -> Tensor:
     """Nucleus sampling as an exponential race, which needs no sort and which rounding rarely upsets."""
-    uniform = torch.rand(probabilities.shape, generator=generator, device=probabilities.device)
-    speeds = probabilities / -uniform.log()
-    while True:
-        token = _argmax(speeds)
-        likelier = probabilities > probabilities[token]
-        if top_p >= 1 or not likelier.any() or (probabilities * likelier).sum() < top_p:
-            return token
-        speeds = speeds.where(likelier, -1)  # the winner is outside the nucleus, and so is all below it
+    uniform = torch.empty_like(probabilities)
+    for row, generator in zip(uniform, generators, strict=True):
+        row.uniform_(generator=generator)
+    return _race(probabilities / uniform.log_().neg_(), probabilities, top_p)
 
 
-def _argmax(scores: Tensor) -> int:
+def _race(speeds: Tensor, probabilities: Tensor, top_p: float) -> Tensor:
+    winners = _argmax(speeds)
+    if top_p < 1:
+        likelier = probabilities > probabilities.gather(1, winners[:, None].clamp(min=0))
+        (outside,) = (probabilities.where(likelier, 0).sum(-1) >= top_p).nonzero(as_tuple=True)
+        if len(outside):  # such a winner is outside the nucleus, and so is all below it
+            winners[outside] = _race(speeds[outside].where(likelier[outside], -1), probabilities[outside], top_p)
+    return winners
+
+
+def _argmax(scores: Tensor) -> Tensor:
+    """Of each row, or -1 for one with a NaN, which both libraries take for the largest."""
     # NumPy's is vectorised, and on a CPU torch's is not.
-    token = int(scores.numpy().argmax() if scores.is_cpu else scores.argmax())
-    if math.isnan(scores[token]):  # both take a NaN for the largest
-        raise UsageError("The model's logits are not numbers; set model.dtype=float32.")
-    return token
+    places = torch.from_numpy(scores.numpy().argmax(1)) if scores.is_cpu else scores.argmax(1)
+    return places.masked_fill_(scores.gather(1, places[:, None])[:, 0].isnan(), -1)

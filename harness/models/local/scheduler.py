@@ -2,13 +2,12 @@
 
 import time
 from dataclasses import dataclass
-
-import numpy as np
+from functools import cached_property
 
 from ...errors import UsageError
 from .job import Job
 from .prefix_tree import Ints, PrefixTree
-from .row import Row
+from .row import Layout, Row
 from .speculation import LONGEST_GUESS
 
 # A job with a new prefix waits while running prompts fill this share of the cache. The rest keeps
@@ -25,10 +24,14 @@ class _Waiting:
     since: int  # the count of admissions when it arrived
     seconds: float = 0.0  # that it ran before it was paused
 
+    @cached_property
+    def half(self) -> bytes:
+        return self.prefixes[0][: (len(self.prefixes[0]) + 1) // 2].tobytes()
+
 
 class Scheduler:
-    def __init__(self, capacity: int, max_jobs: int) -> None:
-        self.tree = PrefixTree(capacity)
+    def __init__(self, layout: Layout, max_jobs: int) -> None:
+        self.tree, self._layout = PrefixTree(layout.capacity), layout
         self.running: dict[Job, list[Row]] = {}
         self._max_jobs = max_jobs
         self._waiting: dict[Job, _Waiting] = {}
@@ -44,7 +47,7 @@ class Scheduler:
                 "raise model.cache_gib."
             )
         job.confine((self.tree.capacity - prompts) // len(job.prompts))
-        self._waiting[job] = _Waiting(_prefixes(job), self._admissions)
+        self._waiting[job] = _Waiting(self._prefixes(job), self._admissions)
         self._changed = True
 
     def remove(self, job: Job) -> None:
@@ -55,50 +58,61 @@ class Scheduler:
 
     def make_room(self) -> None:
         """For one more step. Where thoughts outgrow the cache, the newest jobs pause, first in line."""
+        for job in [job for job, rows in self.running.items() if not all(row.until_switch for row in rows)]:
+            self._pause(job)
         while self.tree.held + sum(self._reply_slots(job, _STEP) for job in self.running) > self.tree.capacity:
-            job = next(reversed(self.running))
-            assert job.started is not None
-            self.remove(job)
-            self._waiting = {
-                job: _Waiting(_prefixes(job), -_PATIENCE, time.perf_counter() - job.started)
-            } | self._waiting
+            self._pause(next(reversed(self.running)))
 
     def admit(self) -> None:
         """Jobs whose prefix is mostly cached go first, and otherwise the oldest."""
-        while self._changed and self._waiting and len(self.running) < self._max_jobs:
-            job, is_new, unheld = self._next()
-            held = self.tree.held + unheld
-            replies = (self._reply_slots(each, _expected_tokens(each)) for each in [*self.running, job])
-            if held + sum(replies) > self.tree.capacity:
+        changed, self._changed = self._changed, False
+        if not changed or not self._waiting or len(self.running) >= self._max_jobs:
+            return
+        replies = sum(self._reply_slots(job, _expected_tokens(job)) for job in self.running)
+        # Looking every waiting job up also puts its prefix last in line for eviction.
+        are_new = {job: self._look_up(job)[0] for job in self._waiting}
+        while are_new and len(self.running) < self._max_jobs:
+            job = min(are_new, key=are_new.__getitem__)
+            is_new, unheld = self._look_up(job)
+            held, replies = self.tree.held + unheld, replies + self._reply_slots(job, _expected_tokens(job))
+            if held + replies > self.tree.capacity:
                 break
             if is_new and self.running and held > _SHARE_FOR_NEW_PREFIXES * self.tree.capacity:
                 break
             self._admissions += 1
-            job.started = time.perf_counter() - self._waiting.pop(job).seconds
-            self.running[job] = [Row(self.tree, prompt + job.ids, job.most_tokens) for prompt in job.prompts]
-        self._changed = False
+            del are_new[job]
+            admitted = self._waiting.pop(job)
+            job.started = time.perf_counter() - admitted.seconds
+            most = job.most_tokens - len(job.ids)
+            self.running[job] = [Row(self.tree, self._layout, prompt + job.ids, most) for prompt in job.prompts]
+            cached = admitted.prefixes[0].tobytes()
+            are_new |= {
+                each: False for each, new in are_new.items() if new and cached.startswith(self._waiting[each].half)
+            }
 
-    def _next(self) -> tuple[Job, bool, int]:
-        """Looking every waiting job up also puts its prefix last in line for eviction."""
-        candidates = []
-        for job, waiting in self._waiting.items():
-            present, held = map(sum, zip(*map(self.tree.look_up, waiting.prefixes), strict=True))
-            length = sum(map(len, waiting.prefixes))
-            is_new = 2 * present < length and self._admissions - waiting.since < _PATIENCE
-            candidates.append((job, is_new, length - held))
-        return min(candidates, key=lambda candidate: candidate[1])
+    def _look_up(self, job: Job) -> tuple[bool, int]:
+        """Whether its prefix is new, and how many of its tokens no running job holds."""
+        waiting = self._waiting[job]
+        present, held = map(sum, zip(*map(self.tree.look_up, waiting.prefixes), strict=True))
+        length = sum(map(len, waiting.prefixes))
+        return 2 * present < length and self._admissions - waiting.since < _PATIENCE, length - held
+
+    def _pause(self, job: Job) -> None:
+        assert job.started is not None
+        self.remove(job)
+        self._waiting = {
+            job: _Waiting(self._prefixes(job), -_PATIENCE, time.perf_counter() - job.started)
+        } | self._waiting
+
+    def _prefixes(self, job: Job) -> list[Ints]:
+        return [self._layout.key(prompt + job.ids) for prompt in job.prompts]
 
     def _reply_slots(self, job: Job, ahead: int) -> int:
         """What the job takes outside the tree, once it is `ahead` tokens further."""
-        more = min(ahead, job.most_tokens - len(job.ids))
         written = self.running[job][0].written if job in self.running else 0
-        return len(job.prompts) * (written + more)
+        return len(job.prompts) * self._layout.slots_for(written + ahead, written + job.most_tokens - len(job.ids))
 
 
 def _expected_tokens(job: Job) -> int:
     """A thought is expected to double, so that a paused job does not come back only to be paused again."""
     return _SHORT_THOUGHT + len(job.ids) if job.thinking else job.answer_tokens + _STEP
-
-
-def _prefixes(job: Job) -> list[Ints]:
-    return [np.array((prompt + job.ids)[:-1], np.int32) for prompt in job.prompts]

@@ -69,12 +69,12 @@ class Engine:
         return facts | hub_revision(name, self._arguments["revision"], loaded=True) | self._template.facts
 
     async def generate(self, request: Request) -> Reply:
-        from ..local.sampler import Sampler
+        from ..local.sampler import Sampler, choose
 
         if request.guidance:
             request = replace(request, temperature=0.0)
         prompt = self._template.prompt(request)
-        transcript, sampler = Transcript(self._template, prompt), Sampler(request, prompt.logit_bias)
+        transcript, sampler = Transcript(self._template, prompt), Sampler(request)
         cached, seconds = [], 0.0
         while not transcript.finish:
             if transcript.forced:
@@ -85,7 +85,8 @@ class Engine:
                 outputs = [await self._continue(branches[0], prompt, transcript)]
             else:  # exact, from the whole vocabulary; the prefix cache spares all but the prompts' last blocks
                 outputs = await asyncio.gather(*map(self._next_token, branches))
-                transcript.add(*sampler.choose(list(map(self._logits, outputs)), transcript.allowed))
+                turn = sampler.turn([*range(len(outputs))], prompt.logit_bias, transcript.allowed)
+                transcript.add(*choose(self._logits(outputs), [turn])[0])
             cached.append(sum(output.num_cached_tokens or 0 for output in outputs))
             seconds += max(map(_seconds, outputs))
         return transcript.reply(transcript.usage(sum(map(len, prompt.branches)), cached[0] if cached else 0), seconds)
@@ -123,13 +124,13 @@ class Engine:
             raise InfrastructureError("vLLM dropped a request before its end.")
         return scored[0]
 
-    def _logits(self, output: Any) -> Any:
+    def _logits(self, outputs: list[Any]) -> Any:
         """vLLM reports log-probabilities from before any bias or temperature."""
         import torch
 
-        reported = output.outputs[0].logprobs
-        logits = torch.full((self._llm.model_config.get_vocab_size(),), -torch.inf, dtype=torch.float32)
-        logits[torch.tensor(reported.token_ids[:])] = torch.tensor(reported.logprobs[:], dtype=torch.float32)
+        logits = torch.full((len(outputs), self._llm.model_config.get_vocab_size()), -torch.inf, dtype=torch.float32)
+        for row, reported in zip(logits, (output.outputs[0].logprobs for output in outputs), strict=True):
+            row[torch.tensor(reported.token_ids[:])] = torch.tensor(reported.logprobs[:], dtype=torch.float32)
         return logits
 
     async def _stream(self, ids: list[int], **sampling: Any) -> AsyncGenerator[Any, None]:

@@ -10,7 +10,12 @@ def scores(model, plain, guided=None, gamma=0.0):
     """The next token's scores, and the token that the plain prompt favours."""
 
     def distribution(ids):
-        return model(torch.tensor([ids]), use_cache=False, logits_to_keep=1).logits[0, -1].float().softmax(-1)
+        return (
+            model(torch.tensor([ids], device=model.device), use_cache=False, logits_to_keep=1)
+            .logits[0, -1]
+            .float()
+            .softmax(-1)
+        )
 
     p = distribution(plain)
     q = p if guided is None else distribution(guided)

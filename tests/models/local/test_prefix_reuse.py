@@ -5,6 +5,7 @@ import itertools
 import time
 
 import pytest
+import torch
 import transformers
 
 from harness.benchmarks.bbh import Bbh
@@ -12,6 +13,7 @@ from harness.methods.coc import ChainOfCode
 from harness.models.local import service
 from harness.models.local.engine import Engine, Pace
 from harness.models.local.job import Job
+from harness.models.local.row import Layout
 from harness.models.template import Template
 from harness.solving import solve
 from tests.models.tiny import distinct_prefix_tokens
@@ -28,15 +30,13 @@ class Parrot(Job):
             text = shown[len(self.prompts[0]) % len(shown)].removeprefix(request.prefill)
         self.script = itertools.chain(template.tokenizer.encode(text), template.end_ids)
 
-    def advance(self, logits):
-        token = next(self.script)
-        self.add(token)
-        return token
+    def add(self, token, plain=None):
+        return super().add(next(self.script))
 
 
 def forward(pieces):
     time.sleep(0.005)  # as with a real model, programs run while others decode
-    return [[None] * piece.logits for piece in pieces]
+    return torch.zeros(sum(piece.logits for piece in pieces), 1)
 
 
 @pytest.mark.slow
@@ -45,7 +45,7 @@ async def test_chain_of_code_computes_each_prefix_about_once(capacity, data_dir,
     jobs = []
     monkeypatch.setattr(service, "Job", lambda *arguments: jobs.append(Parrot(*arguments)) or jobs[-1])
     template = Template(transformers.AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct"), 8192)
-    model = service.Service(Engine(forward, capacity, 64, Pace(512, 0)), template)
+    model = service.Service(Engine(forward, Layout(capacity), 64, Pace(512, 0)), template)
     model.abilities, model.identity = frozenset({"prefill"}), {}
     bench, places = Bbh(data_dir), asyncio.Semaphore(64)
 

@@ -28,7 +28,7 @@ def template():
 
 @pytest.fixture(scope="module")
 def engine(model):
-    return assemble(copy.deepcopy(model), 8192, LocalModel(NAME, cache_gib=0.2))[0]
+    return assemble(copy.deepcopy(model), model.dtype, 8192, LocalModel(NAME, cache_gib=0.2))[0]
 
 
 def test_greedy_output_equals_plain_generate(model, template, engine):

@@ -4,13 +4,13 @@ import pytest
 import torch
 
 from harness import Request, UsageError
-from harness.models.local.sampler import Sampler, draw, guided_choice
+from harness.models.local.sampler import Sampler, choose, draw, guided_choice
 from harness.models.local.speculation import as_text, guess
 
 
 def test_guidance_can_choose_a_token_outside_both_top_twos():
     p, q = torch.tensor([0.6, 0.399999, 0.000001]), torch.tensor([0.6, 0.399, 0.001])
-    assert guided_choice(p, q, gamma=3) == 2
+    assert guided_choice(p[None], q[None], gamma=3).tolist() == [2]
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ def test_guidance_can_choose_a_token_outside_both_top_twos():
 )
 def test_draws_follow_the_nucleus(top_p, expected):
     generator = torch.Generator().manual_seed(0)
-    counts = Counter(draw(torch.tensor([0.15, 0.5, 0.05, 0.3]), top_p, generator) for _ in range(3000))
+    counts = Counter(draw(torch.tensor([[0.15, 0.5, 0.05, 0.3]] * 3000), top_p, [generator] * 3000).tolist())
     assert [counts[token] / 3000 for token in range(4)] == pytest.approx(expected, abs=0.03)
     assert all(expected[token] for token in counts)
 
@@ -32,4 +32,7 @@ def test_a_guess_continues_the_longest_match_rather_than_the_latest():
 @pytest.mark.parametrize("temperature", [0, 0.7])
 def test_overflowed_logits_are_an_error_not_an_answer(temperature):
     with pytest.raises(UsageError, match="dtype"):
-        Sampler(Request((), 1, temperature=temperature), {}).choose([torch.tensor([1.0, torch.nan, 2.0])])
+        choose(
+            torch.tensor([[1.0, torch.nan, 2.0]]),
+            [Sampler(Request((), 1, temperature=temperature, top_p=0.9)).turn([0], {})],
+        )

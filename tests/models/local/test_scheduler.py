@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from harness import Guidance, InfrastructureError, UsageError
 from harness.models.local.engine import Engine, Pace
 from harness.models.local.job import Job
+from harness.models.local.row import Layout
 from harness.models.local.service import Service
 from harness.models.local.threads import ThreadGovernor
 from tests.models.tiny import TEMPLATE, VOCABULARY, ask, distinct_prefix_tokens, run
@@ -41,26 +42,27 @@ class Hasher:
         self.steps.append(sum(len(piece.tokens) for piece in pieces))
         for piece in pieces:
             self.slots[piece.slots[-len(piece.tokens) :]] = piece.tokens
-        return [self.logits(self.slots[piece.slots], piece.logits) for piece in pieces]
+        return torch.cat([self.logits(self.slots[piece.slots], piece.logits) for piece in pieces])
 
     def logits(self, tokens, count):
         chosen = [next_token(tokens[: len(tokens) - back]) for back in reversed(range(count))]
         return 9.0 * torch.eye(VOCABULARY)[chosen]
 
 
-def engine_with(capacity=5000, max_jobs=64, prefill_tokens=64, step_cost=0):
+def engine_with(capacity=5000, max_jobs=64, prefill_tokens=64, step_cost=0, **layout):
     model = Hasher(capacity)
-    return Engine(model, capacity, max_jobs, Pace(prefill_tokens, step_cost)), model
+    return Engine(model, Layout(capacity, **layout), max_jobs, Pace(prefill_tokens, step_cost)), model
 
 
 TEXTS = st.lists(st.sampled_from(["a" * 9, "ab", "b", "c" * 25]), max_size=4).map("".join)
 ACTIONS = st.tuples(TEXTS, TEXTS, st.integers(1, 12), st.booleans()) | st.integers(0, 20) | st.none()
+LAYOUTS = st.fixed_dictionaries({"grain": st.sampled_from([1, 8]), "switch": st.sampled_from([30, 1000])})
 
 
 @settings(max_examples=150)
-@given(st.lists(ACTIONS, max_size=40), st.sampled_from([470, 5000]), st.sampled_from([0, 50]))
-def test_replies_survive_any_mix_of_arrivals_cancellations_and_evictions(actions, capacity, step_cost):
-    engine, _ = engine_with(capacity, max_jobs=4, prefill_tokens=16, step_cost=step_cost)
+@given(st.lists(ACTIONS, max_size=40), st.sampled_from([470, 5000]), st.sampled_from([0, 50]), LAYOUTS)
+def test_replies_survive_any_mix_of_arrivals_cancellations_and_evictions(actions, capacity, step_cost, layout):
+    engine, _ = engine_with(capacity, max_jobs=4, prefill_tokens=16, step_cost=step_cost, **layout)
     jobs = []
     for action in actions:
         unfinished = [job for job in jobs if not job.finish]
@@ -152,7 +154,7 @@ async def test_a_failed_step_is_an_infrastructure_error_and_leaves_nothing_half_
             raise failures.pop()
         return model(pieces)
 
-    service = Service(Engine(forward, 500, 4, Pace(64, 0)), TEMPLATE)
+    service = Service(Engine(forward, Layout(500), 4, Pace(64, 0)), TEMPLATE)
     with pytest.raises(InfrastructureError, match="out of memory"):
         await service.generate(ask("x"))
     assert (await service.generate(ask("x"))).usage.cached == 0

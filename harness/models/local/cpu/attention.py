@@ -1,0 +1,239 @@
+"""Attention over the slot cache, read in place. On a CPU, torch's costs more than all the rest of a step.
+
+A tile is one register of queries, so the softmax needs no sums across lanes and a key can lie in any slot.
+Neighbouring pieces share a tile, which reads their common prefix once. Sums are in float32.
+"""
+
+import itertools
+from functools import cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..architecture import Layer
+from ..batch import Batch
+from .kernel import Floats, Ints, Kernel, Numbers, has_kernels, kernel
+from .vectors import (
+    LANES,
+    LOG2_E,
+    add_outer,
+    at,
+    gather,
+    load,
+    paired,
+    power_of_two,
+    prefetch,
+    sigmoid,
+    stack,
+    store,
+    where_less,
+    words,
+    zeros,
+)
+
+_KEYS = 32  # in a block
+_SUMS = 8 if LANES == 8 else 16  # that are kept in registers at once
+_RELATED = 96  # tokens in common that are worth a shared tile
+_HIDDEN = -1e30
+
+
+class TiledAttention:
+    name = "Numba"
+
+    def __init__(self, batch: Batch, layer: Layer, device: torch.device) -> None:
+        self._store, self._attend = _storer(layer), _attender(layer)
+        # Queries are numbered token * group + member, within their key head. Unrelated pieces start a new tile.
+        related = [index for index, shared in enumerate(batch.shared) if shared < _RELATED]
+        families = [*(layer.group * batch.firsts[related]).tolist(), layer.group * len(batch.tokens)]
+        tiles = [*(first for family in itertools.pairwise(families) for first in range(*family, LANES)), families[-1]]
+        tables = (batch.slots, tiles, batch.owners, batch.positions, batch.path_starts, batch.shared, batch.paths)
+        self._tables = [np.ascontiguousarray(table, np.int32) for table in tables]  # kept alive for the kernels
+        self._slots, *self._addresses = (table.ctypes.data for table in self._tables)
+        self._layer, self._tiles = layer, len(tiles) - 1
+
+    @staticmethod
+    def serves(layer: Layer, device: torch.device) -> bool:
+        return device.type == "cpu" and has_kernels(layer.dtype) and layer.size % 16 == layer.value_size % 16 == 0
+
+    def __call__(self, cache: Tensor, query: Tensor, key: Tensor, value: Tensor, sinks: Tensor) -> Tensor:
+        layer, tokens = self._layer, query.shape[1]
+        query, key, value = (heads if heads.stride(2) == 1 else heads.contiguous() for heads in (query, key, value))
+        output, stored = query.new_empty(tokens, layer.heads, layer.value_size), (cache.data_ptr(), cache.stride(0))
+        self._store(layer.key_heads, tokens, self._slots, *_strided(key), *_strided(value), *stored)
+        tensors = (*_strided(query), *stored, sinks.data_ptr(), output.data_ptr())
+        self._attend(layer.key_heads * self._tiles, self._tiles, *self._addresses, *tensors)
+        return output
+
+
+def _strided(heads: Tensor) -> tuple[int, ...]:
+    return heads.data_ptr(), *heads.stride()[:2]
+
+
+@cache
+def _storer(layer: Layer) -> Kernel:
+    size, value_size = layer.size, layer.value_size
+
+    @kernel(layer.dtype)
+    def keep(
+        head: int,
+        tokens: int,
+        slots: Ints,
+        key: Numbers,
+        key_head: int,
+        key_token: int,
+        value: Numbers,
+        value_head: int,
+        value_token: int,
+        cache: Numbers,
+        cache_head: int,
+    ) -> None:
+        for token in range(tokens):
+            entry = at(cache, head * cache_head + slots[token] * (size + value_size))
+            for place in range(0, size, LANES):
+                store(entry, place, load(key, head * key_head + token * key_token + place, 1))
+            for place in range(0, value_size, LANES):
+                store(entry, size + place, load(value, head * value_head + token * value_token + place, 1))
+
+    return keep
+
+
+@cache
+def _attender(layer: Layer) -> Kernel:
+    heads, group, size, value_size = layer.heads, layer.group, layer.size, layer.value_size
+    scale, window, softcap = layer.scale, layer.window or 1 << 30, layer.softcap
+    in_pairs = layer.dtype == torch.bfloat16
+    pack = 2 if in_pairs else 1  # numbers in a word
+    depth, entry_size = size // pack, size + value_size
+    query_room, output_room, key_room = depth * LANES, value_size * LANES, _KEYS * depth + LANES
+    value_room, weight_room = _KEYS * value_size, _KEYS * LANES
+
+    @kernel(layer.dtype)
+    def attend(
+        item: int,
+        tile_count: int,
+        tiles: Ints,
+        owners: Ints,
+        positions: Ints,
+        starts: Ints,
+        shared: Ints,
+        paths: Ints,
+        query: Numbers,
+        query_head: int,
+        query_token: int,
+        cache: Numbers,
+        cache_head: int,
+        sinks: Floats,
+        output: Numbers,
+    ) -> None:
+        head, first = item // tile_count, tiles[item % tile_count]
+        lanes, entries = tiles[item % tile_count + 1] - first, at(cache, head * cache_head)
+        queries, outputs, weights = stack(query_room), stack(output_room), stack(weight_room)
+        keys, values, by_lane, floors, limits = (
+            stack(key_room),
+            stack(value_room),
+            stack(LANES),
+            stack(LANES),
+            stack(LANES),
+        )
+
+        for lane in range(LANES):  # spare lanes repeat the last query
+            token, member = divmod(first + min(lane, lanes - 1), group)
+            vector = words(at(query, (head * group + member) * query_head + token * query_token))
+            for word in range(depth):
+                queries[word * LANES + lane] = vector[word]
+            by_lane[lane], floors[lane] = sinks[head * group + member] * LOG2_E, positions[token] - window
+        for place in range(value_size):
+            store(outputs, place * LANES, zeros(1))
+        highest, total = load(by_lane, 0, 1), zeros(1) + 1.0  # a running softmax, which starts with the sink
+
+        # Each piece adds the slots that the one before it lacks, for itself and the later pieces that share them.
+        for lead in range(lanes):
+            piece = owners[(first + lead) // group]
+            if lead and piece == owners[(first + lead - 1) // group]:
+                continue
+            last, common, begin, end = piece, 1 << 30, 1 << 30, 0
+            store(limits, 0, zeros(1))
+            for lane in range(lead, lanes):
+                token = (first + lane) // group
+                if owners[token] > last:
+                    last += 1
+                    common = min(common, shared[last])
+                limit = min(common, positions[token] + 1)
+                limits[lane] = limit
+                begin, end = min(begin, positions[token] + 1 - window), max(end, limit)
+            slots = at(paths, starts[piece])
+
+            for block in range(max(begin, shared[piece] if lead else 0), end, _KEYS):
+                for index in range(0, _KEYS, pack):
+                    one = at(entries, slots[min(block + index, end - 1)] * entry_size)
+                    other = at(entries, slots[min(block + index + pack - 1, end - 1)] * entry_size)
+                    for word in range(0, depth, LANES):
+                        store(keys, index * depth + word, load(words(one), word, 1))
+                    if in_pairs:
+                        for word in range(0, depth, LANES):
+                            store(keys, (index + 1) * depth + word, load(words(other), word, 1))
+                    for place in range(0, value_size, LANES):
+                        own = load(one, size + place, 1)
+                        store(
+                            values,
+                            index // pack * value_size + place,
+                            paired(own, load(other, size + place, 1)) if in_pairs else own,
+                        )
+
+                for index in range(0, _KEYS, _SUMS):
+                    sums = zeros(_SUMS)
+                    for word in range(depth):
+                        sums = add_outer(
+                            sums, load(queries, word * LANES, 1), at(keys, index * depth + word), depth, in_pairs
+                        )
+                    store(weights, index * LANES, sums)
+
+                before, position = highest, zeros(1) + float(block)
+                for index in range(_KEYS):
+                    score = load(weights, index * LANES, 1)
+                    if softcap:
+                        score = (2.0 * sigmoid(score * (2 * scale / softcap)) - 1.0) * (softcap * LOG2_E)
+                    else:
+                        score = score * (scale * LOG2_E)
+                    score = where_less(position, load(limits, 0, 1), score, 4 * _HIDDEN)
+                    score = where_less(load(floors, 0, 1), position, score, 4 * _HIDDEN)
+                    store(weights, index * LANES, score)
+                    highest, position = where_less(highest, score, score, highest), position + 1.0
+
+                kept = power_of_two(before - highest)
+                total = total * kept
+                for index in range(0, _KEYS, 2):
+                    for coming in range(block + _KEYS + index, min(block + _KEYS + index + 2, end)):
+                        for word in range(0, entry_size // pack, 16):
+                            prefetch(words(entries), slots[coming] * (entry_size // pack) + word)
+                    even = power_of_two(load(weights, index * LANES, 1) - highest)
+                    odd = power_of_two(load(weights, (index + 1) * LANES, 1) - highest)
+                    total = total + (even + odd)
+                    if in_pairs:
+                        store(weights, index // 2 * LANES, paired(even, odd))
+                    else:
+                        store(weights, index * LANES, even)
+                        store(weights, (index + 1) * LANES, odd)
+
+                for place in range(0, value_size, _SUMS):
+                    sums = zeros(_SUMS)
+                    for word in range(_KEYS // pack):
+                        sums = add_outer(
+                            sums, load(weights, word * LANES, 1), at(values, word * value_size + place), 1, in_pairs
+                        )
+                    store(outputs, place * LANES, sums + load(outputs, place * LANES, _SUMS) * kept)
+
+        share = 1.0 / total
+        for place in range(value_size):
+            store(outputs, place * LANES, load(outputs, place * LANES, 1) * share)
+        for lane in range(lanes):
+            token, member = divmod(first + lane, group)
+            for place in range(0, value_size, LANES):
+                store(
+                    output,
+                    (token * heads + head * group + member) * value_size + place,
+                    gather(outputs, place * LANES + lane, LANES),
+                )
+
+    return attend

@@ -1,0 +1,1 @@
+"""What makes a CUDA device fast, with torch's own kernels alone."""
