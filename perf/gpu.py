@@ -133,15 +133,20 @@ def our_tokens(engine: Stepping, template: Template, requests: Iterable[Request]
 
 
 @torch.inference_mode()
-def check(model: Any, prompts: list[Prompt], written: list[list[int]]) -> None:
-    """bfloat16 parts replies at ties, so every token of ours is also scored by the plain model."""
-    expected, gap = generate(model, prompts), 0.0
+def shortfall(model: Any, prompts: list[Prompt], written: list[list[int]]) -> float:
+    """How far below its best logit the plain model puts any of these tokens, given those before it."""
+    gaps = []
     for prompt, ids in zip(prompts, written, strict=True):
         logits = model(torch.tensor([prompt.ids + ids[:-1]], device=DEVICE), logits_to_keep=len(ids)).logits[0].float()
-        gap = max(gap, float((logits.amax(1) - logits[range(len(ids)), ids]).max()))
-    equal = sum(one == other for one, other in zip(written, expected, strict=True))
-    print(f"{equal} of {len(prompts)} replies equal generate's; no token is more than {gap:.2f} logits below the best")
-    if gap > TIE:
+        gaps.append(float((logits.amax(1) - logits[range(len(ids)), ids]).max()))
+    return max(gaps)
+
+
+def check(model: Any, prompts: list[Prompt], written: list[list[int]]) -> None:
+    """Random weights give many near ties, where bfloat16 parts even `generate` from itself. So it sets the bar."""
+    mine, peer = (shortfall(model, prompts, tokens) for tokens in (written, generate(model, prompts)))
+    print(f"Our tokens are within {mine:.2f} logits of an unbatched model's best, and generate's within {peer:.2f}")
+    if mine > max(2 * peer, TIE):
         sys.exit("Some tokens differ by more than a numerical tie.")
 
 
@@ -155,9 +160,11 @@ def main() -> None:
     options = LocalModel("random", speculate=False)
     engine, description = assemble(random_model(), torch.bfloat16, template.context, options)
     print(f"{torch.cuda.get_device_name()}, torch {torch.__version__}: {description}")
+    gc.freeze()  # as the model's own process does
     written = our_tokens(engine, template, checked)
     seconds = {job: timed(f"{job}, ours", partial(ours, engine, template, own)) for job, own in work.jobs.items()}
     del engine
+    gc.unfreeze()
 
     model = random_model()
     check(model, [*map(template.prompt, checked)], written)

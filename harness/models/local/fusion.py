@@ -1,8 +1,7 @@
 """Gives a model's modules faster ways to compute what they already do."""
 
-import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
 from unittest import mock
@@ -14,6 +13,7 @@ from transformers.activations import SiLUActivation
 from transformers.models.llama.modeling_llama import LlamaMLP, LlamaRMSNorm
 
 from .linear import Siblings, product_of
+from .rotation import fuse_rotation
 
 _SIBLINGS = (("q_proj", "k_proj", "v_proj"), ("gate_proj", "up_proj"))
 # Models call these, but may read the weights of others, such as a router's.
@@ -43,7 +43,7 @@ def fuse(model: Any, dtype: torch.dtype) -> None:
         _fuse_module(module, dtype)
     if model.device.type == "cpu":
         _fuse_vocabulary(model, dtype)
-        _fuse_rotation(model)
+    fuse_rotation(model)
     for parameter in model.parameters():  # on a CPU, the last of them would keep the whole checkpoint mapped
         wider = torch.promote_types(parameter.dtype, dtype) if parameter.is_floating_point() else parameter.dtype
         parameter.data = parameter.data.to(wider, copy=parameter.is_cpu and parameter.dim() < 3)
@@ -109,27 +109,3 @@ def _fuse_vocabulary(model: Any, dtype: torch.dtype) -> None:
         return torch.arange(inputs[0].numel()).view(inputs[0].shape)
 
     embedding.register_forward_pre_hook(load_rows)
-
-
-def _fuse_rotation(model: Any) -> None:
-    """It is a function of the model's Python module, so it is replaced only while this model runs."""
-    from .cpu import pointwise
-
-    source = sys.modules[type(model.base_model).__module__]
-    own: Any = getattr(source, "apply_rotary_pos_emb", None)
-
-    def rotate(*tensors: Tensor, **options: Any) -> Any:
-        if not options and len(tensors) == 4:
-            query, key, cos, sin = tensors
-            usual = query.dim() == key.dim() == 4 and len(query) == len(key) == 1
-            usual = usual and cos.shape == sin.shape == (1, *query.shape[2:]) and query.shape[2:] == key.shape[2:]
-            if usual and pointwise.fits(query.shape[3] / 2, *tensors):
-                cos, sin = cos.contiguous(), sin.contiguous()
-                return pointwise.rotate(query, cos, sin), pointwise.rotate(key, cos, sin)
-        return own(*tensors, **options)
-
-    query, cos, sin = torch.randn(3, 1, 3, 64, generator=torch.Generator().manual_seed(0))
-    usual = query * cos + torch.cat([-query[..., 32:], query[..., :32]], -1) * sin
-    with suppress(TypeError, ValueError, RuntimeError):  # another function of the same name
-        if torch.equal(own(query[None], query[None], cos, sin)[1][0], usual):
-            model.forward = mock.patch.object(source, "apply_rotary_pos_emb", rotate)(model.forward)

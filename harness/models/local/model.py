@@ -1,5 +1,6 @@
 """The model as the harness sees it. Torch is imported only in the child process."""
 
+import gc
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -38,9 +39,12 @@ class _InChild:
         os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
         os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # a waiting thread soon yields its core to the late one
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+        gc.disable()  # the libraries make a million objects that last, and collections would go through them all
         from .loader import load
 
         self._service, facts = load(self._options)
+        gc.freeze()
+        gc.enable()
         return facts
 
     async def generate(self, request: Request) -> Reply:

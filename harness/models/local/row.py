@@ -45,6 +45,7 @@ class Row:
         self._node, shared = tree.hold(layout.key(prompt))
         self._shared = self._allocated = len(shared)
         self._slots = np.concatenate([shared, np.empty(max_tokens, np.int32)])
+        self._allocate(self._shared + 1)  # now, so that the reply's slots follow the prompt's
 
     @property
     def prefilled(self) -> bool:
@@ -75,10 +76,7 @@ class Row:
         """The claimed tokens and, unless `draft` is None, the newest token and the draft after it."""
         decoding = [] if draft is None else [self.tokens[-1], *draft]
         end = self.computed + len(decoding)
-        if end > self._allocated:
-            enough = self._shared + self._layout.slots_for(end - self._shared, len(self._slots) - self._shared)
-            self._slots[self._allocated : enough] = self._tree.allocate(enough - self._allocated)
-            self._allocated = enough
+        self._allocate(end)
         tokens = self.tokens[self.computed - claimed : self.computed] + decoding
         return Piece(tokens, self._slots[:end], len(decoding), self._is_long)
 
@@ -89,3 +87,9 @@ class Row:
     def release(self) -> None:
         own = np.array(self.tokens[self._shared : self.computed], np.int32)
         self._tree.release(self._node, ~own if self._is_long else own, self._slots[self._shared : self._allocated])
+
+    def _allocate(self, end: int) -> None:
+        if end > self._allocated:
+            enough = self._shared + self._layout.slots_for(end - self._shared, len(self._slots) - self._shared)
+            self._slots[self._allocated : enough] = self._tree.allocate(enough - self._allocated)
+            self._allocated = enough

@@ -48,7 +48,7 @@ def plain_flash(queries, entries, bounds, starts, most, longest, causal, scale, 
             scores = scores.masked_fill(seen == 0, -torch.inf)
         outputs.append((scores.softmax(2) @ values).transpose(0, 1))
         sums.append(scores.logsumexp(2))
-    return torch.cat(outputs).flatten(0, 1).to(queries.dtype), torch.cat(sums, 1).flatten()
+    return torch.cat(outputs).to(queries.dtype), torch.cat(sums, 1).flatten()
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -94,5 +94,5 @@ def test_attention_equals_a_softmax_over_each_token_s_own_path(kind, shape, dtyp
 def test_rows_that_share_a_prefix_read_its_whole_chunks_together():
     rows = [np.append(np.arange(600 + number), 1000 + 10 * number).astype(np.int32) for number in range(8)]
     spans = Spans(Batch([Piece([0], slots, 1) for slots in rows]), window=0, together=32)
-    assert (spans.lengths[:2].tolist(), np.diff(spans.bounds)[:2].tolist()) == ([256, 256], [8, 8])
+    assert (spans.lengths[0], spans.bounds[1]) == (512, 8)
     assert spans.lengths.sum() == 512 + sum(len(slots) - 512 for slots in rows)

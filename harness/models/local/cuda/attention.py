@@ -27,16 +27,14 @@ class SpanAttention:
         self._layer, self._slots = layer, sent(batch.slots)
         spans, heads, group = Spans(batch, layer.window, max(1, _TILE // layer.group)), layer.heads, layer.group
         visits, longs = len(spans.visitors), len(spans.long_tokens)
-        each_head = torch.arange(heads, device=device)
 
         # The query heads that share a key head become extra queries of that head.
-        folded = each_head.view(-1, group).T.flatten()
-        self._queries = (sent(spans.visitors)[:, None] * heads + folded).flatten()
+        self._queries = sent((spans.visitors * layer.key_heads + np.arange(layer.key_heads)[:, None]).ravel())
         tables = (spans.bounds * group, np.append(spans.slots, 0), spans.lengths)
         self._bounds, self._starts, self._lengths = (sent(table, torch.int32) for table in tables)
         self._longest = int(np.diff(spans.bounds).max(initial=0)) * group, int(spans.lengths.max(initial=0))
         self._long_tokens, self._long_bounds = sent(spans.long_tokens), sent(spans.long_bounds, torch.int32)
-        self._longest_piece = int(batch.counts.max())
+        self._longest_piece = int(np.diff(spans.long_bounds).max(initial=0))
 
         # Results are numbered: the visits, then the long pieces' own, then the sinks, then one that has no weight.
         counts = spans.counts.copy()
@@ -45,18 +43,17 @@ class SpanAttention:
         table[spans.long_tokens, counts[spans.long_tokens]] = visits + np.arange(longs)
         table[:, -1] = visits + longs
         counts[spans.long_tokens] += 1
-        results, head = sent(table)[:, None], each_head[:, None]
-        in_visits = (head // group * visits + results) * group + head % group
-        in_longs = visits * heads + head * longs + results - visits
-        self._sums = in_visits.where(results < visits, in_longs.where(results < visits + longs, results * heads + head))
-        rows = results * heads + (head % group * layer.key_heads + head // group).where(results < visits, head)
-
-        # A bag is the results of one token's head. On the device, since there are `heads` times as many as visits.
-        sizes, total = sent(counts).repeat_interleave(heads), int(counts.sum()) * heads
-        self._bags = sizes.cumsum(0) - sizes
-        bags = torch.repeat_interleave(sizes, output_size=total)
-        self._weighted = bags * table.shape[1] + torch.arange(total, device=device) - self._bags[bags]
-        self._rows = rows.flatten()[self._weighted]
+        sizes = counts.repeat(heads)  # a bag is the results of one token's head
+        results, head, self._bags = sent(table)[:, None], np.arange(heads), sent(sizes.cumsum() - sizes)
+        # Where a result lies among the log-sum-exps, and among the outputs, is linear in its number.
+        first = visits * heads
+        by_visit = head // group * visits * group + head % group
+        offsets = sent(np.stack([by_visit, first + head * longs - visits, head]))[..., None]
+        in_visits, in_order, are_visits = offsets[0] + results * group, offsets[2] + results * heads, results < visits
+        self._sums = in_visits.where(are_visits, (offsets[1] + results).where(results < visits + longs, in_order))
+        is_result = (results < visits + longs).expand_as(self._sums).flatten()
+        self._weighted = is_result.nonzero_static(size=int(sizes.sum()))[:, 0]
+        self._rows = in_visits.where(are_visits, in_order).take(self._weighted)
         self._no_weight = torch.full((heads,), -torch.inf, device=device)
 
     @staticmethod
@@ -69,31 +66,27 @@ class SpanAttention:
 
     def __call__(self, cache: Tensor, query: Tensor, key: Tensor, value: Tensor, sinks: Tensor) -> Tensor:
         layer, by_token = self._layer, query.transpose(0, 1)
-        entries = torch.cat([key, value], 2)
-        cache.index_copy_(1, self._slots, entries)
-        results = []
-        if len(self._queries):
-            queries = (
-                by_token.reshape(-1, layer.size).index_select(0, self._queries).view(-1, layer.key_heads, layer.size)
+        entries = torch.cat([key.transpose(0, 1), value.transpose(0, 1)], 2)
+        cache = cache.transpose(0, 1).index_copy_(0, self._slots, entries)
+        outputs, sums = [], []
+        if self._longest[0]:
+            queries = by_token.reshape(-1, layer.group * layer.size).index_select(0, self._queries)
+            folded, tables = queries.view(layer.key_heads, -1, layer.size).transpose(0, 1), (self._bounds, self._starts)
+            output, summed = flash(
+                folded, cache, *tables, *self._longest, False, scale=layer.scale, seqused_k=self._lengths
             )
-            tables = self._bounds, self._starts, *self._longest
-            results.append(
-                flash(queries, cache.transpose(0, 1), *tables, False, scale=layer.scale, seqused_k=self._lengths)
-            )
-        if len(self._long_tokens):
-            own = (heads.index_select(0, self._long_tokens) for heads in (by_token, entries.transpose(0, 1)))
-            tables = self._long_bounds, self._long_bounds, self._longest_piece, self._longest_piece
+            outputs.append(output.transpose(0, 1).reshape(-1, layer.size))
+            sums.append(summed)
+        if self._longest_piece:
+            queries, own = (heads.index_select(0, self._long_tokens) for heads in (by_token, entries))
+            tables, longest = (self._long_bounds,) * 2, self._longest_piece
             window = {"window_size_left": layer.window - 1, "window_size_right": 0} if layer.window else {}
-            results.append(flash(*own, *tables, True, scale=layer.scale, **window))
-        outputs, sums = zip(*results, strict=True)
+            output, summed = flash(queries, own, *tables, longest, longest, True, scale=layer.scale, **window)
+            outputs.append(output.reshape(-1, layer.size))
+            sums.append(summed)
         weights = torch.cat([*sums, sinks, self._no_weight]).take(self._sums).softmax(2).take(self._weighted)
-        merged = torch.nn.functional.embedding_bag(
-            self._rows,
-            torch.cat(outputs) if len(outputs) > 1 else outputs[0],
-            self._bags,
-            mode="sum",
-            per_sample_weights=weights.to(layer.dtype),
-        )
+        results = torch.cat(outputs) if len(outputs) > 1 else outputs[0]
+        merged, *_ = torch.embedding_bag(results, self._rows, self._bags, False, 0, False, weights.to(layer.dtype))
         return merged.view(by_token.shape)
 
 
@@ -107,8 +100,8 @@ def flash(
     causal: bool,
     **options: Any,
 ) -> tuple[Tensor, Tensor]:
-    """The outputs in the order [queries, heads], and their log-sum-exps in the order [heads, queries]."""
+    """The outputs, [queries, heads, size], and their log-sum-exps, flat from [heads, queries]."""
     output, sums, *_ = torch.ops.aten._flash_attention_forward.default(
         queries, *entries.chunk(2, 2), bounds, starts, most, longest, 0.0, causal, False, **options
     )
-    return output.flatten(0, 1), sums.flatten()
+    return output, sums.flatten()

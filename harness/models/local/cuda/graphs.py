@@ -4,6 +4,7 @@ Attention's shapes change at every step, so it stays outside: one graph runs fro
 """
 
 import bisect
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -60,7 +61,8 @@ class GraphedBody:
         return recording.output
 
     def _waits_for_device(self) -> bool:
-        torch.cuda.set_sync_debug_mode("error")
+        with warnings.catch_warnings(action="ignore"):  # that the mode is a prototype
+            torch.cuda.set_sync_debug_mode("error")
         try:
             for size in (_SIZES[0], _SIZES[-1]):
                 self._run(size, lambda: None)

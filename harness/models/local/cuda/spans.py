@@ -5,7 +5,7 @@ import numpy as np
 from ..batch import Batch, spread
 from ..speculation import LONGEST_GUESS
 
-_SHORTEST_CHUNK = 256  # positions
+_SHORTEST_CHUNK = 512  # slots
 _VISITS = 1 << 13  # of tokens to chunks; beyond so many, the chunks grow
 
 
@@ -22,12 +22,14 @@ class Spans:
 
         highs = np.where(in_long, (batch.lengths - batch.counts)[batch.owners], batch.positions + 1)
         lows = np.clip(batch.positions + 1 - window, 0, highs) if window else np.zeros_like(highs)
-        # Rows that part after a common prefix still share its whole chunks, and a long row keeps many cores busy.
-        chunk = _SHORTEST_CHUNK << int((highs - lows).sum() // (_SHORTEST_CHUNK * _VISITS)).bit_length()
         opens = np.append(True, np.diff(batch.paths) != 1)
-        owners, chunks = spread(0, -(-batch.lengths // chunk))
-        opens[batch.path_starts[owners] + chunks * chunk] = True
-        bounds = np.append(np.flatnonzero(opens), len(opens))
+        opens[batch.path_starts] = True
+        starts = np.flatnonzero(opens)
+        # In chunks, one token's long run keeps many cores busy, and rows that part after a prefix share most of it.
+        chunk = _SHORTEST_CHUNK << int((highs - lows)[~in_long].sum() // (_SHORTEST_CHUNK * _VISITS)).bit_length()
+        whole = is_long[batch.path_starts.searchsorted(starts, "right") - 1]
+        runs, chunks = spread(0, np.where(whole, 1, -(-np.diff(starts, append=len(opens)) // chunk)))
+        bounds = np.append(starts[runs] + chunks * chunk, len(opens))
 
         lows, highs = (batch.path_starts[batch.owners] + positions for positions in (lows, highs))
         firsts = bounds.searchsorted(lows, "right") - 1
