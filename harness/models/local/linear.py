@@ -24,17 +24,15 @@ def product_of(linears: list[nn.Linear], dtype: torch.dtype, gated: bool = False
 
         if all(PanelProduct.serves(weight, dtype) for weight in weights):
             return PanelProduct(weights, bias, dtype, gated)
-    weight = (torch.cat(weights) if len(weights) > 1 else weights[0]).to(dtype)
-    packs = weight.is_cpu and hardware.packs_with_onednn(dtype)
-    product = _onednn_product(weight, bias) if packs else partial(nn.functional.linear, weight=weight, bias=bias)
-    return (lambda inputs: _gate(*product(inputs).chunk(2, -1))) if gated else product
+    if gated:  # joined, their halves would not be contiguous, which slows the two steps that follow
+        gate, up = (_library_product(weight.to(dtype), None) for weight in weights)
+        return lambda inputs: nn.functional.silu(gate(inputs), inplace=True).mul_(up(inputs))
+    return _library_product((torch.cat(weights) if len(weights) > 1 else weights[0]).to(dtype), bias)
 
 
-def _gate(gate: Tensor, up: Tensor) -> Tensor:
-    return nn.functional.silu(gate).mul_(up)
-
-
-def _onednn_product(weight: Tensor, bias: Tensor | None) -> Product:
+def _library_product(weight: Tensor, bias: Tensor | None) -> Product:
+    if not (weight.is_cpu and hardware.packs_with_onednn(weight.dtype)):
+        return partial(nn.functional.linear, weight=weight, bias=bias)
     packed, outputs = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_TOKENS), len(weight)
 
     def multiply(inputs: Tensor) -> Tensor:

@@ -103,7 +103,7 @@ def _multiplier(dtype: torch.dtype, gated: bool) -> Kernel:
             own = min(height, rows - first)
             for row in range(own):
                 store(sums, row * _WIDTH, load(bias, panel * _WIDTH, _REGISTERS))
-            pace = _LINE if own > (_WIDTH // _LINE - 1) * _TILE + 2 else _WIDTH
+            pace = -(-_WIDTH // (own // _TILE + (own % _TILE + 1) // 2))
             for start in range(0, depth, _SLAB):
                 slab, length = at(panels, (panel * depth + start) * _WIDTH), min(_SLAB, depth - start)
                 row, ahead = 0, _SLAB * _WIDTH
@@ -128,7 +128,7 @@ def _multiplier(dtype: torch.dtype, gated: bool) -> Kernel:
                             at(sums, row * _WIDTH), pair_registers, numbers, stride, in_pairs, slab, length, ahead, pace
                         )
                         row += 2
-                    ahead = min(ahead + length * pace, (_SLAB + length) * _WIDTH - length * pace)
+                    ahead += length * pace
             for row in range(own):
                 if gated:
                     gate, up = load(sums, row * _WIDTH, half), load(sums, row * _WIDTH + _WIDTH // 2, half)
@@ -155,9 +155,6 @@ def _add_tile(
     totals = load(sums, 0, registers)
     for word in range(length):
         prefetch(slab, ahead + word * pace)
-        if pace > _LINE:
-            for line in range(_LINE, _WIDTH, _LINE):
-                prefetch(slab, ahead + word * pace + line)
         pairs = load(slab, word * _WIDTH, _REGISTERS)
         if in_pairs:
             totals = add_outer(totals, pairs, at(numbers, word), stride, True)

@@ -4,6 +4,7 @@ Attention's shapes change at every step, so it stays outside: one graph runs fro
 """
 
 import bisect
+import gc
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -35,6 +36,7 @@ class GraphedBody:
     def record(self) -> bool:
         """False for a model that reads a value back in mid-step, as some mixtures of experts do."""
         stream, pool = torch.cuda.Stream(), torch.cuda.graph_pool_handle()  # type: ignore[no-untyped-call]
+        gc.collect()  # freeing an older graph would break a recording
         stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(stream), torch.inference_mode():
             self._hidden = torch.empty_like(self._run(_SIZES[-1], lambda: None).last_hidden_state)
