@@ -39,8 +39,8 @@ SHAPE = {
     "max_position_embeddings": 8192,
 }
 DEVICE = "cuda"
-QUESTIONS, CODING_TASKS = 256, 32
-BATCH_SIZES = (32, 64)
+PROBLEMS = {"cot": 1024, "coc": 256, "egcfg": 32}
+PEER_TOKENS = 200_000  # in a batch, with padding: as many as fit, since its step takes as long for 128 rows as for 16
 CHECKED, CHECKED_TOKENS = 16, 32
 TIE = 0.25  # in logits, which bfloat16 spaces by 0.03 here; a token at random is 5 below the best
 
@@ -81,19 +81,22 @@ def ours(engine: Stepping, template: Template, problems: list[Rounds]) -> int:
     return asyncio.run(work_on_all())
 
 
-def batches(template: Template, problems: list[Rounds], size: int) -> list[list[Prompt]]:
+def batches(template: Template, problems: list[Rounds]) -> list[list[Prompt]]:
     """Round by round, with prompts of like length and settings together."""
 
     def settings(prompt: Prompt) -> tuple[float, int]:
         return prompt.request.temperature, len(prompt.branches)
 
-    found = []
+    found: list[list[Prompt]] = []
     for requests in itertools.zip_longest(*problems, fillvalue=[]):
         prompts = sorted(
             map(template.prompt, itertools.chain(*requests)), key=lambda each: (settings(each), -len(each.ids))
         )
         for alike in (list(group) for _, group in itertools.groupby(prompts, settings)):
-            found += [alike[start : start + size] for start in range(0, len(alike), size)]
+            while alike:
+                longest = max(len(ids) + prompt.max_tokens for prompt in alike for ids in prompt.branches)
+                size = PEER_TOKENS // (longest * len(alike[0].branches))
+                found, alike = [*found, alike[:size]], alike[size:]
     return found
 
 
@@ -153,7 +156,7 @@ def check(model: Any, prompts: list[Prompt], written: list[list[int]]) -> None:
 def main() -> None:
     if not torch.cuda.is_available():
         sys.exit("This needs a CUDA device.")
-    work = asyncio.run(record(QUESTIONS, CODING_TASKS))
+    work = asyncio.run(record(**PROBLEMS))
     template, questions = work.template, next(iter(work.jobs.values()))
     checked = [replace(rounds[0][0], max_tokens=CHECKED_TOKENS) for rounds in questions[:CHECKED]]
 
@@ -167,11 +170,11 @@ def main() -> None:
     gc.unfreeze()
 
     model = random_model()
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for every length, which doubles a step's time
     check(model, [*map(template.prompt, checked)], written)
     for job, problems in work.jobs.items():
-        peers = {size: partial(theirs, model, batches(template, problems, size)) for size in BATCH_SIZES}
-        best = min(timed(f"{job}, generate in batches of {size}", peer) for size, peer in peers.items())
-        print(f"{job}: {best / seconds[job]:.1f}× as fast", flush=True)
+        peer = timed(f"{job}, generate", partial(theirs, model, batches(template, problems)))
+        print(f"{job}: {peer / seconds[job]:.1f}× as fast", flush=True)
 
 
 if __name__ == "__main__":

@@ -108,13 +108,14 @@ def _rounds(exchanges: list[tuple[Request, str]], template: Template) -> Rounds:
     return [list(alike) for _, alike in together]
 
 
-async def record(questions: int, coding_tasks: int) -> Workloads:
-    name, problems = _questions(questions)
+async def record(cot: int, coc: int, egcfg: int) -> Workloads:
+    """Given how many problems each method gets."""
+    name, problems = _questions(max(cot, coc))
     search = EgCfg(horizons=(2,), templates=("long",), temperatures=(0.75,), gammas=(0.5,))
     runs: dict[str, tuple[Method, list[Problem], Callable[[Request], str | Reply]]] = {
-        f"CoT on {name}": (ChainOfThought(), problems, _as_an_exemplar),
-        f"Chain of Code on {name}": (ChainOfCode(), problems, _as_an_exemplar),
-        "EG-CFG": (search, [*map(_coding_task, range(coding_tasks))], _line_by_line),
+        f"CoT on {name}": (ChainOfThought(), problems[:cot], _as_an_exemplar),
+        f"Chain of Code on {name}": (ChainOfCode(), problems[:coc], _as_an_exemplar),
+        "EG-CFG": (search, [*map(_coding_task, range(egcfg))], _line_by_line),
     }
     async with AutoLauncher().open(Environment()) as sandbox:
         recorded = {
