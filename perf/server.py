@@ -33,8 +33,8 @@ T = TypeVar("T")
 
 
 @contextmanager
-def mock_server() -> Iterator[str]:
-    command = [sys.executable, "-m", "tests.models.mock_server", "--latency", str(LATENCY), "--reply", REPLY]
+def mock_server(latency: float = LATENCY) -> Iterator[str]:
+    command = [sys.executable, "-m", "tests.models.mock_server", "--latency", str(latency), "--reply", REPLY]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout is not None
         try:

@@ -33,6 +33,7 @@ class PrefixTree:
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
         self.held = 0  # slots in nodes that cannot be evicted
+        self.restocks = 0  # the only times that anything is evicted
         self.written = np.zeros(capacity, bool)  # whether a slot has its keys and values yet
         self._free = np.ones(capacity, bool)
         self._stock = np.empty(0, np.int32)  # free slots, in the order that they are handed out
@@ -84,6 +85,7 @@ class PrefixTree:
 
     def _restock(self, count: int) -> None:
         """With the longest runs of free slots. The shortest are left until their neighbours are free too."""
+        self.restocks += 1
         self._evict(count + self.capacity // _RESTOCKS - np.count_nonzero(self._free))
         edges = np.flatnonzero(np.diff(self._free, prepend=False, append=False)).reshape(-1, 2)
         runs = edges[(edges[:, 0] - edges[:, 1]).argsort(kind="stable")]

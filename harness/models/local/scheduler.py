@@ -1,5 +1,6 @@
 """Decides which jobs run. A job is admitted with room for its longest answer, or for the start of its thought."""
 
+import itertools
 import time
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,11 +19,12 @@ _STEP = 1 + LONGEST_GUESS  # the most tokens that a row gains at once
 _SHORT_THOUGHT = 256
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Waiting:
     prefixes: list[Ints]
     since: int  # the count of admissions when it arrived
     seconds: float = 0.0  # that it ran before it was paused
+    is_cached: bool = False  # mostly, when last seen
 
     @cached_property
     def half(self) -> bytes:
@@ -35,7 +37,7 @@ class Scheduler:
         self.running: dict[Job, list[Row]] = {}
         self._max_jobs = max_jobs
         self._waiting: dict[Job, _Waiting] = {}
-        self._admissions = 0
+        self._admissions = self._surveyed = 0
         self._changed = False
 
     def add(self, job: Job) -> None:
@@ -48,6 +50,7 @@ class Scheduler:
             )
         job.confine((self.tree.capacity - prompts) // len(job.prompts))
         self._waiting[job] = _Waiting(self._prefixes(job), self._admissions)
+        self._look_up(job)
         self._changed = True
 
     def remove(self, job: Job) -> None:
@@ -69,33 +72,39 @@ class Scheduler:
         if not changed or not self._waiting or len(self.running) >= self._max_jobs:
             return
         replies = sum(self._reply_slots(job, _expected_tokens(job)) for job in self.running)
-        # Looking every waiting job up also puts its prefix last in line for eviction.
-        are_new = {job: self._look_up(job)[0] for job in self._waiting}
-        while are_new and len(self.running) < self._max_jobs:
-            job = min(are_new, key=are_new.__getitem__)
-            is_new, unheld = self._look_up(job)
+        if self._surveyed != self.tree.restocks:
+            # Looking every waiting job up also puts its prefix last in line for eviction.
+            self._surveyed = self.tree.restocks
+            for job in self._waiting:
+                self._look_up(job)
+        while self._waiting and len(self.running) < self._max_jobs:
+            job = next(itertools.filterfalse(self._is_new, self._waiting), None) or next(iter(self._waiting))
+            unheld = self._look_up(job)
             held, replies = self.tree.held + unheld, replies + self._reply_slots(job, _expected_tokens(job))
             if held + replies > self.tree.capacity:
                 break
-            if is_new and self.running and held > _SHARE_FOR_NEW_PREFIXES * self.tree.capacity:
+            if self._is_new(job) and self.running and held > _SHARE_FOR_NEW_PREFIXES * self.tree.capacity:
                 break
             self._admissions += 1
-            del are_new[job]
             admitted = self._waiting.pop(job)
             job.started = time.perf_counter() - admitted.seconds
             most = job.most_tokens - len(job.ids)
             self.running[job] = [Row(self.tree, self._layout, prompt + job.ids, most) for prompt in job.prompts]
             cached = admitted.prefixes[0].tobytes()
-            are_new |= {
-                each: False for each, new in are_new.items() if new and cached.startswith(self._waiting[each].half)
-            }
+            for waiting in self._waiting.values():
+                waiting.is_cached = waiting.is_cached or cached.startswith(waiting.half)
 
-    def _look_up(self, job: Job) -> tuple[bool, int]:
-        """Whether its prefix is new, and how many of its tokens no running job holds."""
+    def _is_new(self, job: Job) -> bool:
+        waiting = self._waiting[job]
+        return not waiting.is_cached and self._admissions - waiting.since < _PATIENCE
+
+    def _look_up(self, job: Job) -> int:
+        """How many of its tokens no running job holds."""
         waiting = self._waiting[job]
         present, held = map(sum, zip(*map(self.tree.look_up, waiting.prefixes), strict=True))
         length = sum(map(len, waiting.prefixes))
-        return 2 * present < length and self._admissions - waiting.since < _PATIENCE, length - held
+        waiting.is_cached = 2 * present >= length
+        return length - held
 
     def _pause(self, job: Job) -> None:
         assert job.started is not None

@@ -1,0 +1,78 @@
+"""The commands that users wait for, whole: the median time of three runs, and the peak memory."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from .memory import wait_for_peak
+from .server import mock_server
+
+ROUNDS = 3
+ROWS, ANSWERS = 80_000, 40_000
+
+
+def write_inputs(folder: Path) -> None:
+    def question(number: int) -> str:
+        return f"A shop sells {number} pens on Monday and 4 on Tuesday. How many pens does it sell in all?"
+
+    def write(name: str, rows: list[dict[str, str]]) -> None:
+        (folder / name).write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+    rows = [{"id": f"q{number}", "question": question(number), "answer": str(number + 4)} for number in range(ROWS)]
+    (folder / "rows.csv").write_text("id,question,answer\n" + "".join(",".join(row.values()) + "\n" for row in rows))
+    write("rows.jsonl", rows)
+    write("some.jsonl", rows[:ANSWERS])
+    write("outputs.jsonl", [{"id": row["id"], "output": f"The answer is {row['answer']}."} for row in rows[:ANSWERS]])
+
+
+def commands(folder: Path, url: str, own: Path) -> dict[str, list[str]]:
+    model = ["method=cot", "model=server", f"model.url={url}", "model.name=mock", "cache=false"]
+    first, second = (own / name for name in ("first", "second"))
+    found = {
+        "20 problems on a server": [*model, "bench=fresh", "limit=20", f"results_dir={first}"],
+        "the same, again elsewhere": [*model, "bench=fresh", "limit=20", f"results_dir={second}"],
+        "report of that run": ["report", f"results_dir={first}"],
+        "check of the two": ["check", f"baseline={first}/fresh/cot/*", f"candidate={second}/fresh/cot/*"],
+        "doctor": ["doctor"],
+    }
+    for kind in ("csv", "jsonl"):
+        options = ["bench=file", f"bench.path={folder}/rows.{kind}", "limit=10", f"results_dir={own / kind}"]
+        found[f"10 of {ROWS:,} rows of {kind}"] = [*model, *options]
+    scored = [f"bench.path={folder}/some.jsonl", f"outputs={folder}/outputs.jsonl", f"results_dir={own / 'scored'}"]
+    return found | {f"score on {ANSWERS:,} answers": ["score", "bench=file", *scored]}
+
+
+def measure(arguments: list[str]) -> tuple[float, int]:
+    def expanded(argument: str) -> str:
+        option, _, value = argument.partition("=")
+        return f"{option}={next(Path(value).parent.iterdir())}" if value.endswith("*") else argument
+
+    command = [sys.executable, "-m", "harness", *map(expanded, arguments)]
+    began = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    peak, seconds = wait_for_peak(process), time.perf_counter() - began
+    if process.returncode:
+        sys.exit(f"{' '.join(command)} ended with status {process.returncode}.")
+    return seconds, peak
+
+
+def main() -> None:
+    rounds: list[dict[str, tuple[float, int]]] = []
+    with tempfile.TemporaryDirectory() as name, mock_server(latency=0) as url:
+        folder = Path(name)
+        os.environ["HARNESS_CACHE"] = str(folder / "cache")
+        write_inputs(folder)
+        for number in range(ROUNDS):
+            rounds.append({job: measure(command) for job, command in commands(folder, url, folder / str(number)).items()})
+    for job in rounds[0]:
+        seconds, peaks = zip(*(measured[job] for measured in rounds), strict=True)
+        print(f"{job:<32}{statistics.median(seconds):6.2f} s {max(peaks) / 2**20:6.0f} MiB")
+
+
+if __name__ == "__main__":
+    main()
