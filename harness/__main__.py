@@ -1,6 +1,10 @@
+import gc
 import sys
 
-from .cli.main import main
-
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    gc.set_threshold(50_000)  # at the usual 700, collections take a fifth of the start-up and a third of a large job
+    from .cli.main import main
+
+    status = main(sys.argv[1:])
+    gc.freeze()  # spares the last collections
+    sys.exit(status)

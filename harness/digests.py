@@ -3,13 +3,16 @@
 import hashlib
 import json
 from dataclasses import MISSING, fields
+from functools import cache
 from pathlib import Path
 from typing import Any
+
+_ENCODER = json.JSONEncoder(sort_keys=True, default=vars, check_circular=False)
 
 
 def digest(value: Any) -> str:
     """Of JSON values and dataclasses, whatever the order of their keys."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=vars).encode()).hexdigest()
+    return hashlib.sha256(_ENCODER.encode(value).encode()).hexdigest()
 
 
 def digest_path(path: Path) -> str:
@@ -34,10 +37,12 @@ def derive_seed(*parts: object) -> int:
 
 def without_defaults(record: Any) -> dict[str, Any]:
     """A dataclass's fields. Leaving defaults out keeps rows short, and digests stable when a field is added."""
-    return {
-        field.name: value
-        for field in fields(record)
-        if field.compare
-        and (value := getattr(record, field.name))
-        != (field.default if field.default_factory is MISSING else field.default_factory())
-    }
+    return {name: value for name, default in _defaults(type(record)) if (value := getattr(record, name)) != default}
+
+
+@cache
+def _defaults(kind: type) -> list[tuple[str, Any]]:
+    compared = (field for field in fields(kind) if field.compare)
+    return [
+        (each.name, each.default if each.default_factory is MISSING else each.default_factory()) for each in compared
+    ]

@@ -1,11 +1,13 @@
 """Prompts live in YAML files of named Jinja templates."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import yaml
+
+_SHORT = 4000  # characters
 
 
 class Prompts:
@@ -23,4 +25,12 @@ class Prompts:
         )
 
     def render(self, name: str, /, **values: Any) -> str:
+        """Exemplars are rendered again for every problem, so short texts are remembered."""
+        if all(type(value) is int or (type(value) is str and len(value) < _SHORT) for value in values.values()):
+            return self._remembered(name, **values)
+        return self._render(name, **values)
+
+    def _render(self, name: str, /, **values: Any) -> str:
         return self._templates.get_template(name).render(values)
+
+    _remembered = lru_cache(maxsize=1024)(_render)

@@ -68,7 +68,9 @@ def main() -> None:
         os.environ["HARNESS_CACHE"] = str(folder / "cache")
         write_inputs(folder)
         for number in range(ROUNDS):
-            rounds.append({job: measure(command) for job, command in commands(folder, url, folder / str(number)).items()})
+            rounds.append(
+                {job: measure(command) for job, command in commands(folder, url, folder / str(number)).items()}
+            )
     for job in rounds[0]:
         seconds, peaks = zip(*(measured[job] for measured in rounds), strict=True)
         print(f"{job:<32}{statistics.median(seconds):6.2f} s {max(peaks) / 2**20:6.0f} MiB")

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
 from harness import Catalog, Environment, Problem, Sandbox, Solution, UsageError, Verdict, checking, digest, replies
 from harness.inputs import Row, column_key, read_table
 
 from .functions import read_coding_tasks
-from .items import Item
+from .items import Heading, Item
 from .layout import ANSWER_ALIASES, COLUMNS, Layout
 from .options import may_hold_options
 from .questions import read_questions
@@ -25,11 +25,14 @@ class File(Layout):
 
     def load(self) -> Catalog:
         rows = self._rows()
-        names = {column_key(name): name.strip() for row in rows for name in row.names if column_key(name)}
+        spelled = dict.fromkeys(row.names for row in rows)
+        names = {column_key(name): name.strip() for own in spelled for name in own if column_key(name)}
         layout = self.with_answer_column(names)
         is_code = _holds_code(layout, names)
-        blanks = self._blank_problems(rows)
-        reading = read_coding_tasks(layout, rows, blanks) if is_code else read_questions(layout, rows, blanks, names)
+        headings = self._headings(rows)
+        reading = (
+            read_coding_tasks(layout, rows, headings) if is_code else read_questions(layout, rows, headings, names)
+        )
         self._items.update((item.problem.id, item) for item in reading.items)
         tasks: dict[str, list[str]] = {}
         for item in reading.items:
@@ -40,7 +43,7 @@ class File(Layout):
             tasks=tasks,
             kind="function" if is_code else "question",
             digest=digest([item.digest for item in reading.items]),
-            identity={"problems": digest([digest(asdict(item.problem)) for item in reading.items])},
+            identity={"problems": digest([digest(item.problem) for item in reading.items])},
             notes=(*reading.notes, f"unused columns: {_listed(unused)}") if unused else reading.notes,
         )
 
@@ -56,7 +59,11 @@ class File(Layout):
         if problem.kind == "function":
             return await checking.grade_program(problem, solution, item.cases, sandbox)
         verdicts = [
-            replies.grade_as_written(replace(problem, answer_format=answer_format), solution, reference)
+            replies.grade_as_written(
+                problem if answer_format == problem.answer_format else replace(problem, answer_format=answer_format),
+                solution,
+                reference,
+            )
             for reference, answer_format in item.accepted
         ]
         best = max(verdicts, key=lambda verdict: (verdict.status == "correct", verdict.status == "wrong"))
@@ -76,17 +83,14 @@ class File(Layout):
             may_need=lambda name: column_key(name) in named or may_hold_options(name),
         )
 
-    def _blank_problems(self, rows: list[Row]) -> list[Problem]:
-        """With all that questions and coding tasks have in common."""
+    def _headings(self, rows: list[Row]) -> list[Heading]:
         spellings: dict[str, str] = {}
-        problems = []
+        headings = []
         for row, problem_id, task in zip(rows, self._ids(rows), _labels(rows, self.name("task")), strict=True):
             task = spellings.setdefault((task or "file").casefold(), task or "file")
             context = row.text(self.name("context"))
-            problems.append(
-                Problem(problem_id, task, "question", "", self.instruction, context if context.strip() else "")
-            )
-        return problems
+            headings.append(Heading(problem_id, task, context if context.strip() else ""))
+        return headings
 
     def _ids(self, rows: list[Row]) -> list[str]:
         ids = _labels(rows, self.name("id"))
@@ -96,7 +100,8 @@ class File(Layout):
             ids = [problem_id.removesuffix(".0") for problem_id in ids]
         seen: dict[str, Row] = {}
         for row, problem_id in zip(rows, ids, strict=True):
-            self.required(row, "id")
+            if not problem_id:
+                self.required(row, "id")
             if (first := seen.setdefault(problem_id, row)) is not row:
                 raise row.error(f"the id {problem_id[:60]!r} is already used on {first.place}; give each row its own")
         return ids
@@ -104,6 +109,8 @@ class File(Layout):
 
 def _labels(rows: list[Row], column: str) -> list[str]:
     """As typed. Only if all of JSON's numbers are whole are 1.0 and 2.0 taken for 1 and 2."""
+    if not any(row.has(column) for row in rows):
+        return [""] * len(rows)
     has_decimals = any(isinstance(cell := row.cell(column), float) and cell % 1 > 0 for row in rows)
     return [(row.typed(column) if has_decimals else row.text(column)).strip() for row in rows]
 

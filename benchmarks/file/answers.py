@@ -35,6 +35,8 @@ def as_typed_or_stored(layout: Layout, row: Row, answer: str) -> list[str]:
         if shows_only_zeros or (layout.answer_format == "number" and replies.format_of("", cell.shown) != "number"):
             return [cell.exact]
         return [cell.shown] if replies.same_answer(_BLANK, cell.shown, cell.exact) else [cell.shown, cell.exact]
+    if "," not in answer and "." not in answer and layout.decimal_mark != "comma":
+        return [answer]
     # Only typed text can have a decimal comma.
     is_typed = isinstance(cell, str) and _listed(layout, row) is None
     has_quotes = f'"{answer}"' in str(cell) or f"'{answer}'" in str(cell)

@@ -3,26 +3,25 @@
 import ast
 import math
 import re
-from dataclasses import replace
 from functools import partial
 
 from harness import Case, Problem, UsageError, checking, replies
 from harness.inputs import Row
 
-from .items import Item, Reading
+from .items import Heading, Item, Reading
 from .layout import Layout
 
 _statements = partial(replies.statements_of, most=math.inf)
 
 
-def read_coding_tasks(layout: Layout, rows: list[Row], blanks: list[Problem]) -> Reading:
-    items = [_task(layout, row, blank) for row, blank in zip(rows, blanks, strict=True)]
+def read_coding_tasks(layout: Layout, rows: list[Row], headings: list[Heading]) -> Reading:
+    items = [_task(layout, row, heading) for row, heading in zip(rows, headings, strict=True)]
     all_shown = any(item.cases == item.problem.visible_tests for item in items)
     columns = layout.names("prompt", "tests", "hidden_tests", "entry_point", "solution")
     return Reading(items, columns, ("visible = scoring",) if all_shown else ())
 
 
-def _task(layout: Layout, row: Row, blank: Problem) -> Item:
+def _task(layout: Layout, row: Row, heading: Heading) -> Item:
     prompt = layout.required(row, "prompt")
     signature = _open_function(prompt)
     entry_point = row.text(layout.name("entry_point")).strip() or signature
@@ -31,8 +30,9 @@ def _task(layout: Layout, row: Row, blank: Problem) -> Item:
         raise row.error(f'"{layout.name("tests")}" holds no test; add at least one assert statement')
     if not (entry_point := entry_point or checking.entry_point_of(visible or hidden)):
         raise row.error("the tests call no function; call the one to be written, or name it in entry_point")
-    problem = replace(
-        blank,
+    problem = Problem(
+        **heading._asdict(),
+        instruction=layout.instruction,
         kind="function",
         statement=prompt,
         entry_point=entry_point,

@@ -1,10 +1,19 @@
 """A row once it is read: the problem, and what grades it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from harness import AnswerFormat, Case, Problem, digest
 
 Accepted = tuple[str, AnswerFormat]
+
+
+class Heading(NamedTuple):
+    """All that questions and coding tasks have in common."""
+
+    id: str
+    task: str
+    context: str
 
 
 @dataclass(frozen=True)
@@ -22,7 +31,7 @@ class Item:
     @property
     def digest(self) -> str:
         """Stored runs hold digests without `alternatives`."""
-        return digest({name: value for name, value in asdict(self).items() if value or name != "alternatives"})
+        return digest({name: value for name, value in vars(self).items() if value or name != "alternatives"})
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,20 @@
-"""What each command does. Each takes its arguments and returns the exit status."""
+"""What each command does. Each takes its arguments and returns the exit status, and imports only what it needs."""
 
 from pathlib import Path
 
 from ..contracts.config import Options
 from ..errors import UsageError
-from ..records.account import Account
-from ..runner.regrade import regrade
 from .config import compose_jobs, run_folder
-from .launchers import is_launcher_option, launch_all
 from .options import BENCH, METHOD, SANDBOX, allow_only, refuse, typed_options
-from .stored import stored_config
-from .sweep import plan_all, run_all, with_resources
-from .tables import Shown, say, show_run
 from .usage import DONE, INCOMPLETE
 
 _CHOOSING = (*METHOD, "name", "experiment", "bench.tasks", "limit", "ids", "seed", "protocol", "rerun", "shard*")
 
 
 def run(arguments: list[str]) -> int:
+    from .launchers import is_launcher_option, launch_all
+    from .sweep import plan_all, run_all
+
     own = [argument for argument in arguments if not is_launcher_option(argument)]
     if not (configs := compose_jobs("config", own)):
         return DONE  # Hydra has answered a flag such as --cfg
@@ -27,6 +24,8 @@ def run(arguments: list[str]) -> int:
 
 
 def score(arguments: list[str]) -> int:
+    from .sweep import plan_all, run_all
+
     allow_only(arguments, "score", *BENCH, *METHOD, *SANDBOX, "experiment")
     if not (configs := compose_jobs("score", arguments)):
         return DONE
@@ -42,6 +41,12 @@ def score(arguments: list[str]) -> int:
 
 
 def _score_run(current: Options, arguments: list[str]) -> int:
+    from ..records.account import Account
+    from ..runner.regrade import regrade
+    from .stored import stored_config
+    from .sweep import with_resources
+    from .tables import Shown, show_run
+
     path = run_folder(current, "outputs")
     config = stored_config(path, current, arguments, ["bench"]) | {"concurrency": current["concurrency"]}
     if not with_resources(lambda resources: regrade(path, config, resources)):
@@ -54,6 +59,7 @@ def _score_run(current: Options, arguments: list[str]) -> int:
 
 def report(arguments: list[str]) -> int:
     from ..report import write_report
+    from .tables import say
 
     allow_only(arguments, "report", "experiment")
     for results_dir in dict.fromkeys(_path(config, "results_dir") for config in compose_jobs("config", arguments)):
@@ -63,6 +69,7 @@ def report(arguments: list[str]) -> int:
 
 def export(arguments: list[str]) -> int:
     from ..records.export import export as export_runs
+    from .tables import say
 
     allow_only(arguments, "export", "experiment")
     configs = compose_jobs("export", arguments)
@@ -81,8 +88,7 @@ def doctor(arguments: list[str]) -> int:
     from .doctor import examine
 
     allow_only(arguments, "doctor")
-    for config in compose_jobs("config", arguments):
-        examine(config, arguments)
+    examine(arguments)
     return DONE
 
 

@@ -19,28 +19,30 @@ from .config import compose_jobs
 from .presets import Presets
 from .tables import say
 
+_SANDBOXES = ("docker", "namespace", "apptainer")
 PROBE = Guest((("probe", "def add(host, a, b):\n    return a + b\n"),))
 
 
-def examine(config: Options, arguments: list[str]) -> None:
-    for name, probe in _probes(config, arguments):
-        try:
-            say(f"ok  {name:<22}{probe()}")
-        except (UsageError, InfrastructureError) as error:
-            say(f"no  {name:<22}{error}")
+def examine(arguments: list[str]) -> None:
+    # Hydra takes as long to compose one configuration as to compose one that holds every preset.
+    presets = {"sandbox": _SANDBOXES, "bench": Presets(arguments).having("bench", "data_dir")}
+    every = [f"+{group}@every.{group}.{name}={name}" for group, names in presets.items() for name in names]
+    for config in compose_jobs("config", [*every, *arguments]):
+        for name, probe in _probes(config):
+            try:
+                say(f"ok  {name:<22}{probe()}")
+            except (UsageError, InfrastructureError) as error:
+                say(f"no  {name:<22}{error}")
 
 
-def _probes(config: Options, arguments: list[str]) -> Iterator[tuple[str, Callable[[], str]]]:
-    for each in compose_jobs("config", ["-m", "sandbox=docker,namespace,apptainer"]):
-        launcher = build(each["sandbox"], "sandbox")
-        yield f"sandbox {type(launcher).__name__.removesuffix('Launcher').lower()}", partial(_sandbox, launcher)
+def _probes(config: Options) -> Iterator[tuple[str, Callable[[], str]]]:
+    for name, launcher in config["every"]["sandbox"].items():
+        yield f"sandbox {name}", partial(_sandbox, build(launcher, "sandbox"))
     yield "local engine", _device
     yield "vllm", partial(_installed, "vllm", 'on a CUDA machine, run without constraints.txt: pip install ".[vllm]"')
     yield "server", _server
-    local = [argument for argument in arguments if not argument.startswith("results_dir=")]
-    benches = ",".join(Presets(arguments).having("bench", "data_dir"))
-    for each in compose_jobs("config", ["-m", f"bench={benches}", *local]):
-        yield f"data {each['names']['bench']}", partial(_data, each["bench"])
+    for name, bench in config["every"]["bench"].items():
+        yield f"data {name}", partial(_data, bench)
     yield "results", partial(_space, Path(config["results_dir"]))
     yield "response cache", partial(_space, response_cache_dir())
 
@@ -71,7 +73,7 @@ def _installed(package: str, fix: str) -> str:
 
 def _server() -> str:
     key = "is set" if os.environ.get("OPENAI_API_KEY") else "is not set, which suits only servers that need no key"
-    return f"{_installed('openai', 'run: pip install openai')}; OPENAI_API_KEY {key}"
+    return f"OPENAI_API_KEY {key}"
 
 
 def _data(bench: Options) -> str:

@@ -52,5 +52,5 @@ class Presets:
         loaded = {}
         for file in (file for folder in self._folders for file in folder.rglob("*.yaml")):
             with suppress(yaml.YAMLError, OSError):  # likewise
-                loaded[file] = yaml.safe_load(file.read_bytes()) or {}
+                loaded[file] = yaml.load(file.read_bytes(), yaml.CSafeLoader) or {}
         return loaded

@@ -1,24 +1,15 @@
-"""The `check` command: makes a candidate where none is named, and hands both runs to the gate."""
+"""The `check` command: hands a baseline and its candidate to the gate."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from pathlib import Path
 
 from ..contracts.config import Options
-from ..records.reader import CHECKS, read_run
+from ..records.reader import read_run
 from ..regression import Gate
-from ..regression.baseline import Baseline, Posed
+from ..regression.baseline import Baseline
 from ..runner.instantiate import construct
-from ..runner.plan import plan
-from ..runner.resources import Resources
-from ..runner.run import run_job
-from ..runner.sampler import problem_digest
 from .config import compose_jobs, run_folder
 from .options import BENCH, METHOD, MODEL, SANDBOX, allow_only, refuse, typed_options
-from .stored import stored_config
-from .sweep import prepare_folders, with_resources
-from .tables import say
 from .usage import DONE, REGRESSION
 
 _STATISTICS = ("tolerance", "alpha")
@@ -52,41 +43,7 @@ def _check_one(config: Options, arguments: Sequence[str]) -> bool:
     if is_exact:
         refuse(arguments, _STATISTICS, "on stored outputs, where every verdict must be the same")
     if not config["candidate"]:
-        candidate = _run_again(baseline, config, arguments, replay=options.replay)
+        from .candidate import run_again  # with the whole runner
+
+        candidate = run_again(baseline, config, arguments, replay=options.replay)
     return options.passes(baseline, candidate)
-
-
-def _run_again(baseline: Baseline, current: Options, arguments: Sequence[str], *, replay: bool) -> Path:
-    """The baseline's configuration on the baseline's samples, in a new folder and with no response cache."""
-    from_file = baseline.run.traits.imported and not replay and "model" not in typed_options(arguments)
-    is_live = not (replay or from_file)
-    if not is_live:
-        refuse(arguments, MODEL, "on stored outputs, which ask no model")
-    config = stored_config(baseline.folder, current, arguments, ["bench", "method", *["model"] * is_live])
-    config |= {"results_dir": str(Path(current["results_dir"]) / CHECKS / str(time.time_ns())), "cache": False}
-    config["stop_early"] = False  # a model that has stopped answering is a regression
-    config["bench"]["tasks"] = None
-    if not from_file:
-        config["outputs"] = None
-    if replay:
-        config["model"] = {"_target_": "harness.models.replay.ReplayModel", "run": str(baseline.folder)}
-    jobs = [
-        plan(config | {"samples": samples, "ids": [id_ for id_, depth in baseline.depths.items() if depth >= samples]})
-        for samples in sorted(set(baseline.depths.values()), reverse=True)
-    ]
-    benchmark = jobs[0].benchmark
-    problems = {
-        problem.id: Posed.of(problem_digest(problem), problem.statement, benchmark.reference(problem.id))
-        for problem in map(benchmark.problem, baseline.depths)
-    }
-    baseline.require_same_problems(config["names"]["bench"], problems)
-    prepare_folders(jobs)
-    folders = []
-
-    async def work(resources: Resources) -> None:
-        folders.extend([await run_job(job, resources) for job in jobs])
-
-    if not with_resources(work):
-        raise KeyboardInterrupt
-    say(f"Candidate: {folders[-1]}")
-    return folders[-1]

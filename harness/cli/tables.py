@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean, median, quantiles
 
-import numpy as np
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -97,7 +97,7 @@ def show_comparison(runs: Sequence[Shown]) -> None:
                 run.label("model"),
                 str(n) if shown.result.complete else f"PARTIAL {n} of {shown.result.asked}",
                 _percent(shown.result.accuracy),
-                f"{np.median(tally.seconds['total']):.2f}" if n else "",
+                f"{median(tally.seconds['total']):.2f}" if n else "",
                 *(_each(count, n) for count in (total.prompt, total.generated, total.reasoning)),
                 _thought(total),
             ]
@@ -143,7 +143,8 @@ def _accuracy(shown: Shown) -> Table:
 def _latency(shown: Shown) -> Table:
     rows = []
     for part, seconds in shown.tally.seconds.items():
-        rows.append([part, *(f"{value:.3f}" for value in (np.mean(seconds), *np.percentile(seconds, [50, 95])))])
+        slow = quantiles(seconds, n=20, method="inclusive")[-1] if len(seconds) > 1 else seconds[0]
+        rows.append([part, *(f"{value:.3f}" for value in (fmean(seconds), median(seconds), slow))])
     return _table("Latency (seconds per problem)", ["part", "mean", "median", "95th percentile"], rows)
 
 

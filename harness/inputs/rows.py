@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import UsageError
 from .saved_structures import saved_structure
@@ -47,8 +47,7 @@ class Unusable:
     cause_and_fix: str
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     path: Path
     line: int  # where it starts, from 1
     cells: Mapping[str, Any]  # by `column_key`
@@ -90,12 +89,16 @@ class Row:
 
     def text_of(self, column: str, value: Any) -> str:
         """Of a cell, or of a part of one."""
+        if type(value) is str and value.isascii():
+            return value.replace("\r\n", "\n")
+        if value is None:
+            return ""
         if isinstance(value, Unusable):
             raise self.error(f'"{column}" {value.cause_and_fix}')
         if isinstance(value, list | dict | bytes):
             found = "a list" if isinstance(value, list) else "an object" if isinstance(value, dict) else "binary data"
             raise self.error(f'"{column}" holds {found}; give one text or number')
-        if value is None or (isinstance(value, float) and math.isnan(value)):
+        if isinstance(value, float) and math.isnan(value):
             return ""
         if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
             return str(int(value))
@@ -109,14 +112,21 @@ def column_key(name: str) -> str:
 
 
 def row_of(path: Path, line: int, pairs: Iterable[tuple[str, Any]], unit: str = "line", delimiter: str = "") -> Row:
-    cells: dict[str, Any] = {}
-    named = list(pairs)
-    row = Row(path, line, cells, unit, delimiter, tuple(name for name, _ in named))
-    for name, value in named:
-        key = column_key(name)
-        if key and cells.setdefault(key, value) is not value and cells[key] != value:
-            raise row.error(f'"{name[:40]}" is given twice, with different values; keep one')
+    names, values = [*zip(*pairs, strict=True)] or ((), ())
+    names, keys = _named(names)
+    row = Row(path, line, cells := dict(zip(keys, values, strict=True)), unit, delimiter, names)
+    if len(cells) < len(keys) or "" in cells:
+        cells.clear()
+        for name, key, value in zip(names, keys, values, strict=True):
+            if key and cells.setdefault(key, value) is not value and cells[key] != value:
+                raise row.error(f'"{name[:40]}" is given twice, with different values; keep one')
     return row
+
+
+@lru_cache(maxsize=16)
+def _named(names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """One copy for all the rows that have these names, and their keys."""
+    return names, tuple(map(column_key, names))
 
 
 def read_text(path: Path, encoding: str | None = None, *, fix: str = "save it as UTF-8") -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from .rows import Row
@@ -28,7 +28,7 @@ def with_typed_quotes_escaped(body: str, width: int, first_row: Row) -> str:
     if "typed" not in kinds:
         if "doubtful" in kinds and "needed" not in kinds:
             start = next(cell.start for cell in cells if cell.quotes == "doubtful")
-            raise replace(first_row, line=first_row.line + body.count("\n", 0, start)).error(
+            raise first_row._replace(line=first_row.line + body.count("\n", 0, start)).error(
                 "a quotation mark may join several cells into one, or be part of the text; "
                 "add bench.quoting=csv or bench.quoting=none"
             )

@@ -8,7 +8,6 @@ from ..contracts.problems import Benchmark, Catalog
 from ..contracts.traits import Traits
 from ..digests import digest
 from ..errors import UsageError
-from ..inputs import read_aligned_outputs
 
 REFERENCE = "reference"
 # A run's hash is part of the record format, so it cannot follow the fields of `Reply`.
@@ -32,6 +31,8 @@ class RecordedModel:
 
     @classmethod
     def from_file(cls, path: Path, benchmark: Benchmark, catalog: Catalog) -> "RecordedModel":
+        from ..inputs import read_aligned_outputs
+
         outputs = read_aligned_outputs(path, benchmark, catalog)
         return cls(
             {id_: [Reply(row.text, "length" if row.truncated else "end") for row in outputs[id_]] for id_ in outputs}

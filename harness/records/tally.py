@@ -1,7 +1,7 @@
 """Adds up what the samples of a result used, in one pass and keeping none of their text."""
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import fields
 
@@ -9,6 +9,7 @@ from .schema import Key, Latency, Sample, UsageRow
 from .shortfall import cause_of
 from .usage import add_rows
 
+_ROWS_AT_ONCE = 256
 STOPPED = {
     "budget": "stopped by the token budget",
     "context": "stopped by the model's context length",
@@ -23,7 +24,7 @@ class Tally:
         self.remarks: Counter[str] = Counter()
         self.causes: list[str] = []
         self.faults: dict[Key, str] = {}
-        self.usage: dict[str, UsageRow] = {}
+        self._rows: dict[str, list[UsageRow]] = defaultdict(list)
         self.seconds = {part.name: array("d") for part in fields(Latency)}
         self.reused_calls = 0
         self.processes: set[str] = set()
@@ -34,6 +35,7 @@ class Tally:
             elif sample.key in waiting:
                 waiting.remove(sample.key)
                 self._add(sample)
+        self.usage = {purpose: add_rows(rows, purpose) for purpose, rows in self._rows.items()}
 
     def _add(self, sample: Sample) -> None:
         if sample.correct_strict is not None:
@@ -47,4 +49,7 @@ class Tally:
         self.reused_calls += sample.reused_calls
         self.processes.add(sample.sitting)
         for row in sample.usage:
-            self.usage[row.purpose] = add_rows(filter(None, [self.usage.get(row.purpose), row]), row.purpose)
+            rows = self._rows[row.purpose]
+            rows.append(row)
+            if len(rows) == _ROWS_AT_ONCE:
+                rows[:] = [add_rows(rows, row.purpose)]

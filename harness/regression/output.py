@@ -4,7 +4,7 @@ import re
 from itertools import chain
 from xml.etree import ElementTree
 
-from ..report.tables.escape import markdown, one_line
+from ..escape import markdown, one_line
 from .rules import Findings, Flip
 
 LISTED = 50  # in a terminal

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
 
 from ..errors import UsageError
-from ..records.account import headline
+from ..records.account import Scores, average, headline
 from ..records.reader import read_run, read_samples
 from ..records.schema import Key, Run
+from ..records.statistics import compare, differences, problem_scores, shares, sign_flip_p, weighted_only
 from ..records.weights import changed_weights, weights_of
-from ..report.statistics import compare, differences, mean, problem_scores, shares, sign_flip_p, weighted_only
 from ..text import natural, plural, some
 from .baseline import Baseline, Graded
 
@@ -69,7 +69,9 @@ def judge(baseline: Baseline, candidate: Path, *, tolerance: float, alpha: float
         finding = f"{len(flips):,} of {plural(len(shared), 'verdict')} changed; on stored outputs none may."
         rules.append(Rule("same verdicts", not flips, finding))
     elif shared:
-        before, after = (problem_scores(pd.DataFrame(side)) for side in zip(*shared, strict=True))
+        before, after = (
+            problem_scores(((each.task, each.id), each.correct) for each in side) for side in zip(*shared, strict=True)
+        )
         _, weights = headline(old_run, {sample.task for sample, _ in shared})
         rules.append(no_drop(before, after, weights, tolerance=tolerance, alpha=alpha))
     subject = new_run.title
@@ -80,8 +82,8 @@ def judge(baseline: Baseline, candidate: Path, *, tolerance: float, alpha: float
 
 
 def no_drop(
-    before: "pd.Series[float]",
-    after: "pd.Series[float]",
+    before: Scores,
+    after: Scores,
     weights: Mapping[str, float],
     *,
     tolerance: float,
@@ -91,9 +93,9 @@ def no_drop(
     changes = differences(after, before)
     paired = compare(changes, weights)
     change = paired.difference
-    p = sign_flip_p(changes.to_numpy() * shares(changes, weights))
+    p = sign_flip_p(np.fromiter(changes.values(), float) * shares(changes, weights))
     finding = (
-        f"{mean(before, weights):.1%} before and {mean(after, weights):.1%} now, "
+        f"{average(before, weights):.1%} before and {average(after, weights):.1%} now, "
         f"on {plural(change.n, 'problem')}: "
         f"{100 * change.value:+z.1f} points [{100 * change.low:+z.1f}, {100 * change.high:+z.1f}], "
         f"{paired.losses:,} worse and {paired.gains:,} better, one-sided p = {p:.2g}. "

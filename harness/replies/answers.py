@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..contracts.problems import AnswerFormat, Problem, Solution, Verdict
 from . import booleans, choices, numbers, numerals, phrases
@@ -78,7 +79,7 @@ def grade_as_written(problem: Problem, solution: Solution, reference: str) -> Ve
     verdict = grade_answer(problem, solution, reference)
     if verdict.answer is None or problem.answer_format not in ("number", "text"):
         return verdict
-    reply, _ = _own_reply(problem, solution)
+    reply, _ = _own_reply(solution.text, problem.statement)
     stated = [statement.text for statement in statements(reply)]
     if problem.answer_format == "number":
         written = _as_written(verdict.answer, stated, reply)
@@ -101,9 +102,10 @@ def format_of(question: str, answer: str) -> AnswerFormat:
     return "boolean" if booleans.bare(answer, question) else "text"
 
 
-def _own_reply(problem: Problem, solution: Solution) -> tuple[str, bool]:
-    reply = with_answer_box(solution.text).replace(BOX_OPENS, "<answer>").replace(BOX_CLOSES, "</answer>")
-    return own_part(ordinary(unpacked(reply)), ordinary(problem.statement))
+@lru_cache(maxsize=1)
+def _own_reply(text: str, question: str) -> tuple[str, bool]:
+    reply = with_answer_box(text).replace(BOX_OPENS, "<answer>").replace(BOX_CLOSES, "</answer>")
+    return own_part(ordinary(unpacked(reply)), ordinary(question))
 
 
 def _as_written(number: str, stated: list[str], reply: str) -> str:
@@ -116,7 +118,7 @@ def _as_written(number: str, stated: list[str], reply: str) -> str:
 
 def _of_reply(problem: Problem, solution: Solution) -> str | None:
     reader, question = _READERS[problem.answer_format], problem.statement
-    reply, ran_on = _own_reply(problem, solution)
+    reply, ran_on = _own_reply(solution.text, question)
     finished = ran_on or not solution.truncated
     if (stated := _last_stated(reader, reply, question, finished)) is not None:
         answer, statement = stated

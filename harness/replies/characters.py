@@ -43,7 +43,7 @@ _ORDINARY, _QUOTES, _DASHES = _tables()
 
 def ordinary(text: str) -> str:
     """With ASCII punctuation, spaces and widths, and without invisible characters or terminal colour codes."""
-    text = re.sub(r"\x1b\[[\d;]{0,20}m", "", text)
+    text = re.sub(r"\x1b\[[\d;]{0,20}m", "", text) if "\x1b" in text else text
     return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_ORDINARY))
 
 

@@ -51,7 +51,9 @@ _SYNONYMS = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 def options_of(question: str) -> dict[str, str]:
     """The text of each option by its letter, from the last list in the question that runs A, B, ..."""
     question = question[-4 * WINDOW :]
-    for pattern in (_OPTION_LINE, _OPTION_INLINE):
+    for pattern, mark in ((_OPTION_LINE, "\n"), (_OPTION_INLINE, ") ")):
+        if mark not in question:
+            continue
         labels: list[re.Match[str]] = []
         for label in pattern.finditer(question):
             if label[1] in "Aa" and len(label[0].strip(" \n")) > 1 and label[0].strip() != "A:":

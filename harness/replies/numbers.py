@@ -73,7 +73,7 @@ def same(answer: str, reference: str) -> bool:
     given, expected = bare_number(answer), bare_number(reference)
     if given is None or expected is None:
         return False
-    return abs(given - expected) < min(Fraction(1, 1000), abs(expected) / 100 or 1)
+    return given == expected or abs(given - expected) < min(Fraction(1, 1000), abs(expected) / 100 or 1)
 
 
 def _read(text: str) -> str:

@@ -39,6 +39,8 @@ _SPELLINGS = [
         (r"(?m)^ {0,8}(?:Step )?\d{1,2}[.):] (?=[A-Z])", ""),
     )
 ]
+_WHOLE = re.compile(r"-?[0-9]{1,100}")
+_DIGITS_ALONE = re.compile(r"-?[0-9]{1,100}\.?[0-9]{0,100}")
 _PERCENT = re.compile(r" ?(?:%|per ?cent\b)", re.IGNORECASE)
 _ASKS_IN_SCALE = re.compile(rf"\b(?:in|how many) ({'|'.join(_SCALES)})s?\b", re.IGNORECASE)
 
@@ -53,6 +55,8 @@ class Mention:
 
 def bare_number(text: str) -> Fraction | None:
     """The value of a text that is one number and nothing else."""
+    if _WHOLE.fullmatch(text):
+        return Fraction(int(text))
     text = respelled(text[:WINDOW]).strip(" $€£¥₹%").removeprefix("+").removesuffix(".")
     found = mentions(text)
     return found[0].value if found and (found[0].start, found[0].end) == (0, len(text)) else None
@@ -69,13 +73,15 @@ def spellings(text: str, answer: str) -> list[str]:
 
 
 def canonical(value: Fraction) -> str:
-    if abs(value) < 10**9:
+    if abs(value.numerator) < 10**9 * value.denominator:
         return f"{float(value):.12g}"
     whole, thousandths = divmod(round(abs(value) * 1000), 1000)
     return f"{'-' * (value < 0)}{whole}.{thousandths:03}".rstrip("0").removesuffix(".")
 
 
 def respelled(text: str) -> str:
+    if _DIGITS_ALONE.fullmatch(text):
+        return text
     text = plain(re.sub(r"(?<=\d) ?\*\* ?(?=\d)", "^", text))
     for pattern, replacement in _SPELLINGS:
         text = pattern.sub(replacement, text)
@@ -83,19 +89,22 @@ def respelled(text: str) -> str:
 
 
 def mentions(text: str, question: str = "") -> list[Mention]:
-    asked_in = {scale.lower() for scale in _ASKS_IN_SCALE.findall(question[-WINDOW:])}
     found = []
     for match in _NUMBER.finditer(text):
         if match["words"]:
             value = Fraction(_from_words(match["words"]))
+        elif match.lastgroup == "digits" and not match["whole"] and match["digits"].isdecimal():
+            value = Fraction(int(match["digits"]))
         elif below := Fraction((match["below"] or "1").replace(",", "")):
             value = Fraction(match["digits"].replace(",", "")) * Fraction(10) ** int(match["exponent"] or 0) / below
             value += int(match["whole"] or 0)
             scale = "thousand" if match["k"] else (match["scale"] or "").casefold()
-            value *= 1 if scale in asked_in else _SCALES.get(scale, 1)
+            if scale in _SCALES and scale not in map(str.lower, _ASKS_IN_SCALE.findall(question[-WINDOW:])):
+                value *= _SCALES[scale]
         else:
             continue
-        value += Fraction(1, 2) if match["half"] else 0
+        if match["half"]:
+            value += Fraction(1, 2)
         found.append(Mention(-value if match["minus"] else value, match.start(), match.end(), bool(match["words"])))
     return found
 

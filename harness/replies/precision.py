@@ -43,7 +43,7 @@ def same_as_written(answer: str, reference: str) -> bool:
     given, expected = _written(answer), _written(reference)
     if given is None or expected is None:
         return False
-    return _same(given, expected) or _same(given.as_share(), expected.as_share())
+    return given == expected or _same(given, expected) or _same(given.as_share(), expected.as_share())
 
 
 def _same(given: _Written, expected: _Written) -> bool:

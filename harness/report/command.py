@@ -5,13 +5,13 @@ import sys
 from pathlib import Path
 
 from ..errors import UsageError
+from ..escape import one_line
 from ..records.reader import require_runs
 from .entries import group_runs
 from .folder import replacing
 from .frames import LoadedRun, load_run
 from .page import DetailWriter, write_page
 from .tables import build_tables, write_tables
-from .tables.escape import one_line
 
 
 def write_report(results_dir: Path) -> Path:

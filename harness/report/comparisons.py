@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
+from ..records.statistics import Paired, compare, differences, holm, weighted_only
 from .entries import Entry, method_order
 from .names import grouped
-from .statistics import Paired, compare, differences, holm, weighted_only
 
 ALPHA = 0.05
 
@@ -67,5 +67,5 @@ def _pairs(entries: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
     for first, second in combinations(methods.values(), 2):
         pairs = list(product(first, second))
         yield from [(a, b) for a, b in pairs if a.bench == b.bench] or [
-            max(pairs, key=lambda pair: len(pair[0].scores.index.intersection(pair[1].scores.index)))
+            max(pairs, key=lambda pair: len(pair[0].scores.keys() & pair[1].scores.keys()))
         ]

@@ -8,14 +8,14 @@ from functools import cached_property
 
 import pandas as pd
 
-from ..records.account import Result, headline, tasks_label, weighting
+from ..records.account import Result, Scores, headline, tasks_label, weighting
 from ..records.schema import Run
 from ..records.shortfall import Shortfall
+from ..records.statistics import Estimate, accuracy
 from ..records.tally import STOPPED
 from ..text import natural, plural
-from .frames import LoadedRun, among
+from .frames import LoadedRun, among, scores_of
 from .names import Name, grouped, name_runs
-from .statistics import Estimate, accuracy, problem_scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +57,8 @@ class Entry:
         return pd.concat((rows.assign(run=index) for index, rows in enumerate(counted)), ignore_index=True)
 
     @cached_property
-    def scores(self) -> "pd.Series[float]":
-        return problem_scores(self.samples)
+    def scores(self) -> Scores:
+        return scores_of(self.samples)
 
     @cached_property
     def tasks(self) -> list[str]:
@@ -107,7 +107,7 @@ class Entry:
 
     @cached_property
     def average_notes(self) -> tuple[str, ...]:
-        return tuple(filter(None, [weighting(self.run, Counter(self.scores.index.get_level_values(0)))]))
+        return tuple(filter(None, [weighting(self.run, Counter(task for task, _ in self.scores))]))
 
 
 def group_runs(runs: Sequence[LoadedRun]) -> list[Entry]:

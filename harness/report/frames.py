@@ -9,10 +9,11 @@ from typing import Any
 import pandas as pd
 
 from ..errors import UsageError
-from ..records.account import Account, Result
+from ..records.account import Account, Result, Scores
 from ..records.reader import find_runs, read_run, read_samples
 from ..records.schema import Key, Mark, Run, Sample
 from ..records.shortfall import cause_of
+from ..records.statistics import problem_scores
 from ..records.usage import add_rows
 from .names import name_runs
 
@@ -140,3 +141,8 @@ def _text(sample: Sample) -> dict[str, Any]:
     return {name: text and text.encode(errors="replace").decode() for name, text in texts.items()} | {
         "trace": sample.trace
     }
+
+
+def scores_of(samples: pd.DataFrame, column: str = "correct") -> Scores:
+    known = samples.dropna(subset=column)
+    return problem_scores(zip(zip(known["task"], known["id"], strict=True), known[column].astype(float), strict=True))

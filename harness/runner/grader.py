@@ -32,16 +32,13 @@ class Grader:
     async def graded(self, problem: Problem, sample: Sample, known: Mapping[Solution, Verdict] | None = None) -> Sample:
         """If grading fails, the solution is kept, so that resuming needs no model call."""
         # Later than the row it replaces, even on a machine whose clock is behind.
-        sample = replace(sample, written=max(time.time(), sample.written + 0.001))
+        regraded = partial(replace, sample, written=max(time.time(), sample.written + 0.001))
         assert sample.solution is not None
         try:
             verdict = (known or {}).get(sample.solution) or await self.verdict(problem, sample.solution)
         except InfrastructureError as error:
-            return replace(
-                sample, status="infrastructure", correct=None, correct_strict=None, reason=str(error), grading=None
-            )
-        return replace(
-            sample,
+            return regraded(status="infrastructure", correct=None, correct_strict=None, reason=str(error), grading=None)
+        return regraded(
             status=verdict.status,
             correct=verdict.status == "correct",
             correct_strict=verdict.correct_strict,

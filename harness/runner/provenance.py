@@ -12,7 +12,7 @@ from ..contracts.problems import Catalog
 from ..records.schema import Grading, Run
 from .job import Job
 
-PACKAGES = {"code-reasoning-harness", "datasets", "hydra-core", "openai", "torch", "transformers", "vllm"}
+PACKAGES = {"code-reasoning-harness", "datasets", "hydra-core", "torch", "transformers", "vllm"}
 
 
 @cache

@@ -160,7 +160,7 @@ class MeteredContext:
         if (left := self._tokens_left()) <= 0:
             raise BudgetExceededError
         origin = Origin(self._episode.problem_id, self._episode.sample, place)
-        request = replace(request, **self._sampling) if request.purpose == "generate" else request
+        request = replace(request, **self._sampling) if self._sampling and request.purpose == "generate" else request
         seed = derive_seed(self._episode.seed, origin) if request.temperature > 0 else 0
         if left != float("inf"):
             request = replace(request, max_tokens=min(request.max_tokens, int(left)), tokens_left=int(left))

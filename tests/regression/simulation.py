@@ -4,14 +4,12 @@ from bisect import bisect_left
 from functools import cache
 
 import numpy as np
-import pandas as pd
 
 from harness.regression.rules import no_drop
 
 
 def fails(before, after, tasks, weights):
-    index = pd.MultiIndex.from_arrays([tasks, range(len(tasks))])
-    before, after = (pd.Series(side, index, dtype=float) for side in (before, after))
+    before, after = ({(tasks[at], at): float(score) for at, score in enumerate(side)} for side in (before, after))
     return not no_drop(before, after, weights, tolerance=0.0, alpha=0.05).passed
 
 

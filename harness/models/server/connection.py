@@ -1,16 +1,18 @@
-"""HTTP through the `openai` SDK, and what each failure means for a run."""
+"""HTTP, and what each failure means for a run. The `openai` SDK would double the start-up and the work of a request."""
 
 import asyncio
 import contextlib
 import os
 import re
+import ssl
 import time
 from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
-import httpx2
-import openai
+import aiohttp
 import tenacity
 from pydantic import ValidationError
 
@@ -23,6 +25,7 @@ from .wire import SELF_HOSTED, Answer, Completion, Counts, ListedModel, Listing
 _LONGEST_COMPLAINT = 300
 _CLOCK_SECONDS = 5
 _LONGEST_WAIT = 120
+_ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 _BACK_OFF = tenacity.wait_exponential(multiplier=0.4, max=8) + tenacity.wait_random(0, 0.2)
 
 
@@ -34,19 +37,27 @@ class _PassingError(InfrastructureError):
         self.seconds = seconds
 
 
+class _Response(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    said: Any
+
+
 class Connection:
     def __init__(self, url: str, name: str, *, concurrency: int, retries: int, timeout: float) -> None:
         self._url, self._name = url, name
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise UsageError("OPENAI_API_KEY holds characters that no key has; set it again.")
-        self._client = openai.AsyncOpenAI(
-            base_url=url,
-            api_key=self._key or "none",
-            max_retries=0,  # the SDK would retry an empty account, and not an error inside a 200
-            timeout=httpx2.Timeout(timeout, connect=min(timeout, 10)),
-            # The SDK's default transport looks through all its connections twice a request.
-            http_client=openai.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=concurrency)),
+        headers = {header: os.environ.get(variable, "").strip() for header, variable in _ACCOUNT_HEADERS.items()}
+        headers |= {"Authorization": f"Bearer {self._key or 'none'}", "Accept": "application/json"}
+        is_secure = urlsplit(url).scheme == "https"
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=concurrency, ssl=_trusted() if is_secure else True),
+            headers={header: value for header, value in headers.items() if value},
+            timeout=aiohttp.ClientTimeout(sock_connect=min(timeout, 10), sock_read=timeout),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            proxy=_proxy_for(url),
         )
         self._slots = asyncio.Semaphore(concurrency)
         self._retries = retries
@@ -70,13 +81,14 @@ class Connection:
     async def _models(self) -> tuple[list[ListedModel], float]:
         """With the server's time. Empty where the server does not say."""
         try:
-            response = await self._client.get("/models", cast_to=httpx2.Response, options={"max_retries": 1})
+            response = await tenacity.AsyncRetrying(stop=tenacity.stop_after_attempt(2), reraise=True)(
+                self._send, "/models"
+            )
             date = parsedate_tz(response.headers.get("date"))
-            return Listing.model_validate(_json(response)).data, mktime_tz(date) if date else time.time()
-        except openai.APIConnectionError as error:
-            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
-                raise InfrastructureError(self._unreachable(error)) from None
-        except (openai.APIStatusError, ValidationError):
+            return Listing.model_validate(response.said).data, mktime_tz(date) if date else time.time()
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+            raise InfrastructureError(self._unreachable(error)) from None
+        except (aiohttp.ClientError, ValidationError):
             pass  # A key may be good for generating and not for listing, so only a request can tell.
         return [], 0.0
 
@@ -94,24 +106,22 @@ class Connection:
                 raise InfrastructureError(str(error.last_attempt.exception())) from None
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._session.close()
 
     async def _post(self, path: str, body: Mapping[str, Any]) -> Answer:
         if self._no_credit:
             raise UsageError(self._no_credit)
         began = time.monotonic()
         try:
-            response = await self._client.post(path, body={"model": self._name, **body}, cast_to=httpx2.Response)
-        except openai.APIStatusError as error:
-            response = error.response
-        except openai.APIError as error:
-            raise _PassingError(self._unreachable(error)) from None  # the SDK's error holds the key
-        said = _json(response)
-        complaint = Complaint.within(said) if response.is_success else Complaint.parse(response.status_code, said)
+            status, headers, said = await self._send(path, {"model": self._name, **body})
+        except aiohttp.ClientError as error:
+            raise _PassingError(self._unreachable(error)) from None  # the library's error holds the key
+        seconds = time.monotonic() - began
+        complaint = Complaint.within(said) if 200 <= status < 300 else Complaint.parse(status, said)
         if complaint is not None:
             if complaint.kind == "cut short":
-                return Answer.cut_short(time.monotonic() - began, body)
-            raise self._failure(complaint, response.headers)
+                return Answer.cut_short(seconds, body)
+            raise self._failure(complaint, headers)
         try:
             completion = Completion.model_validate(said)
         except ValidationError as error:
@@ -121,11 +131,17 @@ class Connection:
                 f"The server at {self._url} sent something other than a completion ({place}: {why['msg']})."
             ) from None
         served = _shown(completion.model), _shown(completion.system_fingerprint).replace(" ", "_")
-        seconds = response.elapsed.total_seconds()
         return Answer(completion.choices[0], completion.usage or Counts(), seconds, body, *served)
 
-    def _unreachable(self, error: openai.APIError) -> str:
-        is_slow = isinstance(error.__cause__, httpx2.ReadTimeout)
+    async def _send(self, path: str, body: Mapping[str, Any] | None = None) -> _Response:
+        method = "GET" if body is None else "POST"
+        async with self._session.request(method, self._url.rstrip("/") + path, json=body) as response:
+            text = (await response.read()).decode(errors="replace")
+        # Pydantic's own parser refuses half a surrogate pair. What is no JSON at all is left for it to refuse.
+        return _Response(response.status, response.headers, as_json(without_keys(text)))
+
+    def _unreachable(self, error: aiohttp.ClientError) -> str:
+        is_slow = isinstance(error, aiohttp.SocketTimeoutError)
         what = "did not answer within model.timeout" if is_slow else "is down"
         return f"The server at {self._url} {what}; check it and model.url, then run again."
 
@@ -175,9 +191,18 @@ def _retry_after(headers: Mapping[str, str]) -> float:
     return mktime_tz(date) - time.time() if date else 0.0
 
 
-def _json(response: httpx2.Response) -> Any:
-    """Pydantic's own parser refuses half a surrogate pair. What is no JSON at all is left for it to refuse."""
-    return as_json(without_keys(response.content.decode(errors="replace")))
+def _trusted() -> ssl.SSLContext:
+    """The system's certificates, on macOS too, unless SSL_CERT_FILE or SSL_CERT_DIR names others."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
+
+
+def _proxy_for(url: str) -> str | None:
+    """Left to aiohttp, this would be looked up in a thread for every request, along with passwords in .netrc."""
+    parts, proxies = urlsplit(url), getproxies()
+    proxy = None if proxy_bypass(parts.netloc) else proxies.get(parts.scheme) or proxies.get("all")
+    return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
 
 def _shown(said: object) -> str:

@@ -1,4 +1,4 @@
-"""The replies of both endpoints. The SDK accepts any JSON as one, so nonsense is caught here."""
+"""The replies of both endpoints. Nonsense is caught here."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

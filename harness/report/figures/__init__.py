@@ -6,12 +6,12 @@ from pathlib import Path
 
 import matplotlib.style
 
+from ...escape import markdown
 from ..entries import Entry
 from ..file_names import FileNames
 from ..footnotes import footnotes
 from ..names import grouped
 from ..page import SavedFigure
-from ..tables.escape import markdown
 from . import bars, curves
 from .style import STYLE, Plot
 

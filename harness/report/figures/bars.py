@@ -6,9 +6,9 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...records.statistics import Estimate, by_task, compare, differences
 from ..entries import Entry
 from ..names import grouped
-from ..statistics import Estimate, compare, differences
 from ..tables.methods import by_python_only
 from .style import COLOURS, LIGHT_BLUE, ROW, Plot, canvas, label_rows, legend_below, name, points, whiskers, wrap
 
@@ -81,7 +81,7 @@ def task_differences(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
     for baseline, *others in grouped(entries, lambda entry: entry.oracle).values():
         for entry in others:
             changes = differences(entry.scores, baseline.scores)
-            tasks = {str(task): compare(rows, {str(task): 1}).difference for task, rows in changes.groupby(level=0)}
+            tasks = {task: compare(own, {task: 1}).difference for task, own in by_task(changes).items()}
             if 1 < len(tasks) <= MOST_TASKS:
                 caption = "Paired difference on each task's shared problems, with 95% intervals, not adjusted."
                 title = f"{entry.method} minus {baseline.method} on {where}"

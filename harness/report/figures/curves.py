@@ -10,9 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
+from ...records.account import average
 from ..entries import Entry
+from ..frames import scores_of
 from ..names import grouped
-from ..statistics import mean, problem_scores
 from ..tables.costs import timed
 from .style import Plot, canvas, legend_below, name, points, series, whiskers
 
@@ -97,8 +98,8 @@ def against_attempts(entries: Sequence[Entry], where: str) -> Iterator[Plot]:
         style = _style(entry, entries) | {"linestyle": series(index)["linestyle"]}
         needed = (entry.samples["chosen"] + 1).where(entry.samples["correct"]).astype(float)
         counts = sorted({1, int(entry.samples["attempts"].max()), *needed.dropna().astype(int)})
-        within = (problem_scores(entry.samples.assign(correct=needed <= count)) for count in counts)
-        solved = [100 * mean(scores, entry.weights) for scores in within]
+        within = (scores_of(entry.samples.assign(correct=needed <= count)) for count in counts)
+        solved = [100 * average(scores, entry.weights) for scores in within]
         handles += axes.plot(counts, solved, drawstyle="steps-post", markevery=[0, -1], **style)
     most = max(entry.samples["attempts"].max() for entry in searching)
     if most > 30:

@@ -9,9 +9,9 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...escape import one_line
+from ...records.statistics import Estimate
 from ..entries import Entry
-from ..statistics import Estimate
-from ..tables.escape import one_line
 
 WIDTH = 3.3  # inches
 ROW = 0.15  # inches for a line of labels

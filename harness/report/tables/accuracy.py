@@ -4,16 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import stdev
 from typing import get_args
 
-import pandas as pd
-
 from ...contracts.problems import Status
-from ...records.account import POOLED
+from ...records.account import POOLED, Scores
 from ...records.shortfall import TOLERATED
+from ...records.statistics import accuracy, by_task, problem_scores, weighted_only
 from ...text import natural
 from ..comparisons import Family
 from ..entries import Entry, method_order
+from ..frames import scores_of
 from ..names import grouped
-from ..statistics import accuracy, problem_scores, weighted_only
 from .table import Cell, Cells, Row, Table, about, number, out_of, p_value, percent, problems
 
 INTERVAL = "Percent, with its 95% interval and the number of problems."
@@ -99,14 +98,14 @@ def comparisons(families: Sequence[Family]) -> Table:
 def other_averages(entries: Sequence[Entry]) -> Table:
     rows = []
     for entry in entries:
-        measures: list[tuple[str, pd.Series[float], Mapping[str, float]]] = [
+        measures: list[tuple[str, Scores, Mapping[str, float]]] = [
             (name, entry.scores, weights) for name, weights in entry.run.averages.items()
         ]
         if measures:
             measures.append((POOLED, entry.scores, entry.run.tasks))
         if entry.samples["correct_strict"].notna().any():
             # A sample with nothing to grade has no strict verdict, and is wrong by that rule too.
-            strict = problem_scores(entry.samples.fillna({"correct_strict": False}), "correct_strict")
+            strict = scores_of(entry.samples.fillna({"correct_strict": False}), "correct_strict")
             measures.append((f"{entry.average[0]}, exact match", strict, entry.weights))
         for name, scores, weights in measures:
             if len(weighted_only(scores, weights)):
@@ -122,8 +121,9 @@ def pass_rates(entries: Sequence[Entry]) -> Table:
     for entry in entries:
         ks = sorted({k for result in entry.results for k in result.ks})
         for k in ks if len(ks) > 1 else ():
-            seeds = (pd.Series(result.pass_at(k)) for result in entry.results if k == 1 or k in result.ks)
-            estimate = accuracy(pd.concat(seeds).groupby(level=[0, 1]).mean().round(12), entry.weights)
+            seeds = (result.pass_at(k).items() for result in entry.results if k == 1 or k in result.ks)
+            scores = problem_scores(scored for seed in seeds for scored in seed)
+            estimate = accuracy({problem: round(score, 12) for problem, score in scores.items()}, entry.weights)
             cells: Cells = {"k": number(k), "pass@k": percent(estimate), "Problems": problems(entry, estimate.n)}
             rows.append(Row(about(entry) | cells, (entry,)))
     caption = f"The chance that one of k samples is correct, on the problems that have so many. {INTERVAL}"
@@ -150,13 +150,13 @@ def per_task(entries: Sequence[Entry]) -> Iterator[Table]:
             continue
         for index, start in enumerate(range(0, len(group), COLUMNS)):
             part = group[start : start + COLUMNS]
-            by_task = {entry: dict(iter(entry.scores.groupby(level=0))) for entry in part}
+            tasks = {entry: by_task(entry.scores) for entry in part}
             rows: list[Row] = []
             links = {}
             for task in sorted({task for entry in part for task in entry.tasks}, key=natural):
                 cells: Cells = {"Task": task} | {entry.method: Cell("–", {}) for entry in part}
                 for entry in part:
-                    if (scores := by_task[entry].get(task)) is not None:
+                    if (scores := tasks[entry].get(task)) is not None:
                         total = entry.run.tasks.get(task, len(scores))
                         cells[entry.method] = percent(accuracy(scores, {task: 1}), count=total)
                         links[len(rows), entry.method] = entry

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from ... import escape
 from ..file_names import FileNames
-from . import escape
 from .table import Cell, Row, Table
 
 ROWS_PER_FLOAT = 30

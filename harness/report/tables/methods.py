@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ...records.statistics import Estimate, accuracy
 from ..entries import Entry
-from ..frames import TAG
-from ..statistics import Estimate, accuracy, problem_scores
+from ..frames import TAG, scores_of
 from .table import Cells, Row, Table, about, number, percent, problems, significant
 
 PYTHON_ONLY = TAG + "python_only"
@@ -17,7 +17,7 @@ def by_python_only(entry: Entry) -> dict[bool, Estimate]:
     if PYTHON_ONLY not in entry.samples:
         return {}
     pooled = entry.samples.assign(task="")
-    return {bool(alone): accuracy(problem_scores(rows), {"": 1}) for alone, rows in pooled.groupby(PYTHON_ONLY)}
+    return {bool(alone): accuracy(scores_of(rows), {"": 1}) for alone, rows in pooled.groupby(PYTHON_ONLY)}
 
 
 def python_alone(entries: Sequence[Entry]) -> Table:

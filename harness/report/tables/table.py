@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from ...records.statistics import Estimate
 from ..entries import Entry
 from ..footnotes import footnotes
-from ..statistics import Estimate
 
 UNKNOWN = "unknown"
 

@@ -1,18 +1,19 @@
 from itertools import product
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import proportion_confint
 
-from harness.report.statistics import accuracy, compare, sign_flip_p
+from harness.records.statistics import accuracy, compare, holm, sign_flip_p
 
 
 def scores(**tasks):
-    return pd.Series({(task, index): float(value) for task in tasks for index, value in enumerate(tasks[task])})
+    return {(task, index): float(value) for task in tasks for index, value in enumerate(tasks[task])}
 
 
 def test_one_task_gets_wilsons_interval():
@@ -35,7 +36,7 @@ def test_the_stratified_bootstrap_agrees_with_scipys():
 def test_an_interval_never_shrinks_to_a_point(results):
     tasks = {f"t{index}": results for index in range(27)}
     estimate = accuracy(scores(**tasks), dict.fromkeys(tasks, 1))
-    difference = compare(scores(**tasks) * 0, dict.fromkeys(tasks, 1)).difference
+    difference = compare(dict.fromkeys(scores(**tasks), 0), dict.fromkeys(tasks, 1)).difference
     assert estimate.high - estimate.low > 3 / (estimate.n + 4)
     assert difference.low < 0 < difference.high
 
@@ -61,3 +62,15 @@ def test_with_equal_weights_the_test_is_mcnemars(gains, losses):
 def test_with_unequal_weights_the_test_matches_trying_every_swap(changes):
     sums = np.array(list(product((-1, 1), repeat=len(changes)))) @ changes
     assert sign_flip_p(np.array(changes) / 7) == pytest.approx(np.mean(sums <= sum(changes)))
+
+
+@given(st.integers(0, 40), st.integers(1, 40))
+def test_wilsons_interval_is_that_of_statsmodels(right, wrong):
+    estimate = accuracy(scores(t=[1] * right + [0] * wrong), {"t": 1})
+    expected = proportion_confint(right, right + wrong, method="wilson")
+    assert (estimate.low, estimate.high) == pytest.approx(expected, abs=1e-12)
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
+def test_holms_adjustment_is_that_of_statsmodels(p_values):
+    assert holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])

@@ -1,18 +1,18 @@
 """Intervals and paired tests for a weighted average over tasks. The unit is the problem, never the sample.
 
-`scores` is always a series of values from 0 to 1, indexed by task and problem id.
+scipy.stats, statsmodels and pandas are left out, since importing them takes twice as long as the whole of `check`.
 """
 
-from collections.abc import Mapping, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import cast
+from statistics import NormalDist, fmean
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from scipy import signal, stats
 
-from ..records.account import Scores, average
+from .account import Scores, Weights, average
 
 Values = NDArray[np.float64]
 
@@ -20,6 +20,7 @@ RESAMPLES = 4000
 # With fewer problems in a task, or fewer outcomes that differ from their task's usual one, a bootstrap is too narrow.
 MIN_TASK_SIZE = 5
 MIN_UNUSUAL = 30
+_Z = NormalDist().inv_cdf(0.975)
 GRID = 60  # steps between no difference and the largest, in the permutation test
 
 
@@ -43,47 +44,48 @@ class Paired:
     p: float  # two-sided
 
 
-def problem_scores(samples: pd.DataFrame, column: str = "correct") -> "pd.Series[float]":
-    return samples[column].astype(float).groupby([samples["task"], samples["id"]]).mean().dropna()
+def problem_scores(samples: Iterable[tuple[tuple[str, str], float]]) -> Scores:
+    """The mean for each task and problem id."""
+    by_problem = defaultdict(list)
+    for problem, score in samples:
+        by_problem[problem].append(score)
+    return {problem: fmean(scores) for problem, scores in sorted(by_problem.items())}
 
 
-def mean(scores: "pd.Series[float]", weights: Mapping[str, float]) -> float:
-    return average(cast(Scores, scores.to_dict()), weights)
+def by_task(scores: Scores) -> dict[str, Scores]:
+    tasks: dict[str, dict[tuple[str, str], float]] = defaultdict(dict)
+    for problem, score in scores.items():
+        tasks[problem[0]][problem] = score
+    return dict(sorted(tasks.items()))
 
 
-def shares(scores: "pd.Series[float]", weights: Mapping[str, float]) -> Values:
+def shares(scores: Scores, weights: Weights) -> Values:
     """Each problem's part in the average: its task's weight, renormalised over the tasks present."""
-    tasks, codes, sizes = np.unique(
-        scores.index.get_level_values(0).to_numpy(dtype=str), return_inverse=True, return_counts=True
-    )
-    by_task = np.array([weights.get(task, 0.0) for task in tasks], dtype=float)
-    return np.asarray((by_task / by_task.sum() / sizes)[codes], dtype=float)
+    tasks, codes, sizes = np.unique([task for task, _ in scores], return_inverse=True, return_counts=True)
+    own = np.array([weights.get(task, 0.0) for task in tasks], dtype=float)
+    return np.asarray((own / own.sum() / sizes)[codes], dtype=float)
 
 
-def accuracy(scores: "pd.Series[float]", weights: Mapping[str, float]) -> Estimate:
+def accuracy(scores: Scores, weights: Weights) -> Estimate:
     """By stratified bootstrap; by Wilson's interval for one task of right-or-wrong problems, or for few problems."""
-    from statsmodels.stats.proportion import proportion_confint
-
     scores = weighted_only(scores, weights)
-    values, parts = scores.to_numpy(), shares(scores, weights)
-    value = mean(scores, weights)
+    parts, value = shares(scores, weights), average(scores, weights)
     strata = _strata(scores, parts)
-    if (len(strata) > 1 or not np.isin(values, (0, 1)).all()) and _can_bootstrap(strata):
+    if (len(strata) > 1 or set(scores.values()) - {0, 1}) and _can_bootstrap(strata):
         low, high = _bootstrap(strata)
     else:
-        size = _effective_size(parts)
-        low, high = proportion_confint(value * size, size, method="wilson")
-    return Estimate(value, max(min(low, value), 0.0), min(max(high, value), 1.0), len(values))
+        low, high = _wilson(value, _effective_size(parts))
+    return Estimate(value, max(min(low, value), 0.0), min(max(high, value), 1.0), len(scores))
 
 
-def differences(first: "pd.Series[float]", second: "pd.Series[float]") -> "pd.Series[float]":
-    return (first - second).dropna().round(12)
+def differences(first: Scores, second: Scores) -> Scores:
+    return {problem: round(score - second[problem], 12) for problem, score in first.items() if problem in second}
 
 
-def compare(changes: "pd.Series[float]", weights: Mapping[str, float]) -> Paired:
+def compare(changes: Scores, weights: Weights) -> Paired:
     changes = weighted_only(changes, weights)
-    values, parts = np.asarray(changes, np.float64), shares(changes, weights)
-    value = round(mean(changes, weights), 12)
+    values, parts = np.fromiter(changes.values(), float), shares(changes, weights)
+    value = round(average(changes, weights), 12)
     strata = _strata(changes, parts)
     low, high = _bootstrap(strata) if _can_bootstrap(strata) else _bonett_price(values, parts)
     return Paired(
@@ -103,27 +105,31 @@ def sign_flip_p(changes: Values) -> float:
     changes = changes[changes != 0]
     if not len(changes):
         return 1.0
+    from scipy.special import bdtr
+
     steps = np.maximum(np.rint(np.abs(changes) / np.abs(changes).max() * GRID), 1).astype(int)
     steps //= np.gcd.reduce(steps)
     gained = int(steps[changes > 0].sum())
     if steps.max() == 1:
-        return float(stats.binomtest(gained, len(steps), alternative="less").pvalue)
-    chances = np.ones(1)
+        return float(f"{bdtr(gained, len(steps), 0.5):.12g}")  # so that 1/8 is not shown as 0.13
+    size = 1 << int(steps.sum()).bit_length()
+    spectrum = np.ones(size // 2 + 1, complex)
     for step, count in zip(*np.unique(steps, return_counts=True), strict=True):
-        spaced = np.zeros(step * count + 1)
-        spaced[::step] = stats.binom.pmf(np.arange(count + 1), count, 0.5)
-        chances = signal.convolve(chances, spaced)[: gained + 1]
-    return float(np.clip(chances.sum(), 1e-12, 1.0))  # below the floor, the sum is rounding noise
+        spaced = np.zeros(size)
+        spaced[: step * count + 1 : step] = np.diff(bdtr(np.arange(count + 1), count, 0.5), prepend=0)
+        spectrum *= np.fft.rfft(spaced)
+    chance = round(float(np.fft.irfft(spectrum)[: gained + 1].sum()), 14)
+    return min(max(chance, 1e-12), 1.0)  # below the floor, the sum is rounding noise
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    from statsmodels.stats.multitest import multipletests
+    order = np.argsort(p_values)
+    adjusted = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1)).clip(max=1)
+    return [float(p) for p in adjusted[order.argsort()]]
 
-    return [float(p) for p in multipletests(p_values, method="holm")[1]] if p_values else []
 
-
-def weighted_only(scores: "pd.Series[float]", weights: Mapping[str, float]) -> "pd.Series[float]":
-    return scores[scores.index.get_level_values(0).isin([task for task, weight in weights.items() if weight > 0])]
+def weighted_only(scores: Scores, weights: Weights) -> Scores:
+    return {problem: score for problem, score in scores.items() if weights.get(problem[0], 0) > 0}
 
 
 @dataclass(frozen=True)
@@ -133,11 +139,11 @@ class _Stratum:
     counts: NDArray[np.intp]
 
 
-def _strata(scores: "pd.Series[float]", parts: Values) -> list[_Stratum]:
-    values = np.asarray(scores, np.float64)
+def _strata(scores: Scores, parts: Values) -> list[_Stratum]:
+    part_of = dict(zip(scores, parts, strict=True))
     return [
-        _Stratum(parts[rows].sum(), *np.unique(values[rows], return_counts=True))
-        for rows in scores.groupby(level=0).indices.values()
+        _Stratum(np.sum([part_of[problem] for problem in own]), *np.unique([*own.values()], return_counts=True))
+        for own in by_task(scores).values()
     ]
 
 
@@ -163,9 +169,16 @@ def _effective_size(parts: Values) -> float:
     return float(1 / (parts @ parts))
 
 
+def _wilson(share: float, size: float) -> tuple[float, float]:
+    shrunk = 1 + _Z**2 / size
+    centre = (share + _Z**2 / (2 * size)) / shrunk
+    margin = _Z * math.sqrt(share * (1 - share) / size + _Z**2 / (4 * size**2)) / shrunk
+    return centre - margin, centre + margin
+
+
 def _bonett_price(changes: Values, parts: Values) -> tuple[float, float]:
     """Wald's interval after adding one gain and one loss, which holds with few flips or none."""
     size = _effective_size(parts)
     gained, lost = ((size * (parts @ np.maximum(side, 0)) + 1) / (size + 2) for side in (changes, -changes))
-    margin = stats.norm.ppf(0.975) * np.sqrt((gained + lost - (gained - lost) ** 2) / (size + 2))
+    margin = _Z * np.sqrt((gained + lost - (gained - lost) ** 2) / (size + 2))
     return float(gained - lost - margin), float(gained - lost + margin)
