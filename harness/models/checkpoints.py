@@ -61,6 +61,7 @@ class CheckpointModel(ThinkingOptions):
         return Template(tokenizer, context, chat=self.chat, heal=True, end_ids=end_ids, **self.thinking_identity)
 
     async def peek(self) -> Mapping[str, str]:
+        await self._hosted.prepare()
         return hub_revision(self.name, self.revision, loaded=False)
 
     async def start(self) -> Mapping[str, str]:

@@ -20,6 +20,8 @@ CLOSING_SECONDS = 20.0
 
 
 class Hosted(Protocol):
+    """It may also have `def prepare()`, which runs as soon as the child does."""
+
     async def start(self) -> Mapping[str, str]: ...
 
     async def generate(self, request: Request) -> Reply: ...
@@ -33,14 +35,21 @@ class HostedModel:
     def __init__(self, model: Hosted) -> None:
         self._model = model
         self._child: _Child | None = None
+        self._spare: _Child | None = None
         self._facts: Mapping[str, str] = {}
         self._changing = asyncio.Lock()
+
+    async def prepare(self) -> None:
+        """Have a child import its libraries, which takes seconds, while this process finds out if it is needed."""
+        async with self._changing:
+            if self._child is None and self._spare is None:
+                self._spare = await _Child.spawn(self._model)
 
     async def start(self) -> Mapping[str, str]:
         """Also replaces a child that has died."""
         async with self._changing:
             if self._child is None or not self._child.alive:
-                child = await _Child.spawn(self._model)
+                child, self._spare = self._spare or await _Child.spawn(self._model), None
                 try:
                     self._facts = await child.call("start")
                 except BaseException:
@@ -57,7 +66,9 @@ class HostedModel:
 
     async def close(self) -> None:
         async with self._changing:
-            child, self._child = self._child, None
+            child, spare, self._child, self._spare = self._child, self._spare, None, None
+            if spare is not None:
+                await spare.kill()
             if child is not None:
                 try:
                     with contextlib.suppress(InfrastructureError, TimeoutError):
@@ -169,6 +180,8 @@ def _die_with_parent() -> None:
 async def _serve(connection: socket.socket) -> None:
     channel = _Channel(*await asyncio.open_connection(sock=connection))
     model: Hosted = await channel.receive()
+    with contextlib.suppress(Exception):  # `start` will meet it again, and report it
+        getattr(model, "prepare", lambda: None)()
     running: dict[int, asyncio.Task[None]] = {}
 
     async def answer(number: int, method: str, arguments: tuple[object, ...]) -> None:

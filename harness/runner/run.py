@@ -26,14 +26,14 @@ MOST_SWITCHES = 3  # of weights within one job; by then the name stands for seve
 async def run_job(job: Job, resources: Resources) -> Path:
     """Returns the run's folder. Whether it ends, fails or is cancelled, run.json then tells the truth about it."""
     base = await run_job(job.base, resources) if job.base else None
+    model = await resources.model(job.config["model"], job.model)
+    facts: Facts = await model.peek() if hasattr(model, "peek") and not base else {}
     sandbox = await resources.sandbox(job.config["sandbox"], job.benchmark, needed=job.needs_sandbox)
     grader = Grader(job.benchmark, job.catalog, sandbox, job.grading_code)
     if base:
         path = await choose_extension(job, base, grader.stamp)
         await _continue(job, grader, path, partial(Shard.inherit, base=base))
         return path
-    model = await resources.model(job.config["model"], job.model)
-    facts: Facts = await model.peek() if hasattr(model, "peek") else {}
     since = job.settings.since
     for _ in range(MOST_SWITCHES + 1):
         path, relatives = await choose_folder(job, facts, since, grader.stamp, partial(reproduces, job, sandbox))

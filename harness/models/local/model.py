@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 from pydantic import PositiveFloat, PositiveInt
@@ -34,12 +35,15 @@ class LocalModel(CheckpointModel):
 class _InChild:
     _options: LocalModel
 
-    async def start(self) -> Mapping[str, str]:
+    def prepare(self) -> None:
         # Read when torch loads. Every step streams all the weights, which is faster from huge pages.
         os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
         os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # a waiting thread soon yields its core to the late one
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
         gc.disable()  # the libraries make a million objects that last, and collections would go through them all
+        import_module(".loader", __package__)
+
+    async def start(self) -> Mapping[str, str]:
         from .loader import load
 
         self._service, facts = load(self._options)
