@@ -5,10 +5,12 @@ LLAMA_SERVER names a `llama-server` built for this processor. The weights are co
 a file that is converted already.
 
 Our time runs from the first import to the table, grading included. The server's runs from its start to its last reply
-to a bare client, which sends the token ids of our run. Its best settings count.
+to a bare client, which sends the token ids of our run. Each side runs twice, the server with other settings, and its
+better time counts.
 """
 
 import json
+import math
 import os
 import socket
 import subprocess
@@ -36,11 +38,9 @@ from .memory import wait_for_peak
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 OPTIONS = ("model=smollm2_360m", "model.device=cpu", "limit=32", "method.max_tokens=160", "cache=false")
 SLOT_TOKENS = 2048
-# For each job, the server's settings that did best in a wider search, which docs/performance.md describes.
-JOBS = {
-    "method=cot bench=gsm8k": ("--parallel 8 --flash-attn off", "--parallel 16 --flash-attn on"),
-    "method=direct bench=humaneval": ("--parallel 16 --flash-attn off", "--parallel 32 --flash-attn on"),
-}
+JOBS = ("method=cot bench=gsm8k", "method=direct bench=humaneval")
+# The best of a wider search, which docs/performance.md describes.
+SETTINGS = ("--parallel 8 --flash-attn on --spec-type ngram-simple", "--parallel 4 --flash-attn on")
 
 
 def ours(job: str) -> tuple[float, list[Request], list[str]]:
@@ -48,10 +48,10 @@ def ours(job: str) -> tuple[float, list[Request], list[str]]:
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "harness", *job.split(), *OPTIONS, f"results_dir={folder}"]
         began = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         peak, seconds = wait_for_peak(process), time.perf_counter() - began
         if process.returncode:
-            sys.exit(f"{job} ended with status {process.returncode}.")
+            sys.exit(f"{' '.join(command)} ended with status {process.returncode}.")
         (run,) = Path(folder).glob("*/*/*/run.json")
         calls = [call for call in read_calls(run.parent) if call.type == "model"]
     requests = [TypeAdapter(Request).validate_python(call.request) for call in calls]
@@ -78,10 +78,15 @@ def peer(server: Path, weights: Path, settings: str, prompts: list[Prompt]) -> t
             return client.post("/completion", content=json.dumps(body | greedy)).raise_for_status().json()
 
         try:
-            patiently = tenacity.Retrying(wait=tenacity.wait_fixed(0.05), stop=tenacity.stop_after_delay(120))
-            patiently(lambda: client.get("/health").raise_for_status())
+            while_it_lives = tenacity.Retrying(
+                wait=tenacity.wait_fixed(0.05), stop=lambda _: process.poll() is not None
+            )
+            while_it_lives(lambda: client.get("/health").raise_for_status())
             replies = list(pool.map(complete, prompts))
             seconds, resident = time.perf_counter() - began, psutil.Process(process.pid).memory_info().rss
+        except tenacity.RetryError:
+            print(f"  This llama-server does not start with {settings}")
+            return math.inf, []
         finally:
             process.kill()
     _show(f"llama-server {settings}", seconds, resident, sum(reply["tokens_predicted"] for reply in replies))
@@ -105,9 +110,11 @@ def _show(name: str, seconds: float, resident: int, tokens: int) -> None:
 
 def compare(job: str, server: Path, weights: Path) -> float:
     print(job, flush=True)
-    seconds, requests, texts = ours(job)
+    seconds, requests, texts = min((ours(job) for _ in SETTINGS), key=lambda run: run[0])
     prompts = list(map(Template(transformers.AutoTokenizer.from_pretrained(MODEL), 8192).prompt, requests))
-    best, theirs = min(peer(server, weights, settings, prompts) for settings in JOBS[job])
+    best, theirs = min(peer(server, weights, settings, prompts) for settings in SETTINGS)
+    if not theirs:
+        sys.exit("No setting worked.")
     equal = sum(one == other for one, other in zip(texts, theirs, strict=True))
     print(f"  {best / seconds:.2f}× as fast; {equal} of {len(texts)} replies are equal")
     if 4 * equal < len(texts):  # bfloat16 parts some replies at ties, but not this many

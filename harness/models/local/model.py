@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -41,6 +42,7 @@ class _InChild:
         os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # a waiting thread soon yields its core to the late one
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
         gc.disable()  # the libraries make a million objects that last, and collections would go through them all
+        sys.modules["scipy"] = None  # type: ignore[assignment]  # they would import it, and use none of it here
         import_module(".loader", __package__)
 
     async def start(self) -> Mapping[str, str]:

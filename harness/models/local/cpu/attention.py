@@ -5,6 +5,7 @@ Neighbouring pieces share a tile, which reads their common prefix once. Sums are
 """
 
 import itertools
+import math
 from functools import cache
 
 import numpy as np
@@ -16,10 +17,12 @@ from ..batch import Batch
 from .kernel import Floats, Ints, Kernel, Numbers, has_kernels, kernel
 from .vectors import (
     LANES,
+    LINE,
     LOG2_E,
+    Vectors,
     add_outer,
     at,
-    gather,
+    inlined,
     load,
     paired,
     power_of_two,
@@ -35,7 +38,9 @@ from .vectors import (
 _KEYS = 32  # in a block
 _SUMS = 8 if LANES == 8 else 16  # that are kept in registers at once
 _RELATED = 96  # tokens in common that are worth a shared tile
-_HIDDEN = -1e30
+_ROWS = 4
+_ENDLESS = 1 << 30
+_HIDDEN = -4e30  # below a sink that is absent
 
 
 class TiledAttention:
@@ -101,12 +106,15 @@ def _storer(layer: Layer) -> Kernel:
 @cache
 def _attender(layer: Layer) -> Kernel:
     heads, group, size, value_size = layer.heads, layer.group, layer.size, layer.value_size
-    scale, window, softcap = layer.scale, layer.window or 1 << 30, layer.softcap
+    scale, window, softcap = layer.scale, layer.window or _ENDLESS, layer.softcap
     in_pairs = layer.dtype == torch.bfloat16
     pack = 2 if in_pairs else 1  # numbers in a word
     depth, entry_size = size // pack, size + value_size
-    query_room, output_room, key_room = depth * LANES, value_size * LANES, _KEYS * depth + LANES
-    value_room, weight_room = _KEYS * value_size, _KEYS * LANES
+    # Outputs lie in patches of `_ROWS` queries by `width` numbers, which fit in the registers.
+    registers = math.gcd(value_size // LANES, _SUMS // _ROWS)
+    width, patch = registers * LANES, registers * _ROWS
+    query_room, key_room, value_room = depth * LANES, _KEYS * depth + LANES, _KEYS * value_size
+    weight_room, output_room = _KEYS * LANES, value_size * LANES
 
     @kernel(layer.dtype)
     def attend(
@@ -128,14 +136,9 @@ def _attender(layer: Layer) -> Kernel:
     ) -> None:
         head, first = item // tile_count, tiles[item % tile_count]
         lanes, entries = tiles[item % tile_count + 1] - first, at(cache, head * cache_head)
-        queries, outputs, weights = stack(query_room), stack(output_room), stack(weight_room)
-        keys, values, by_lane, floors, limits = (
-            stack(key_room),
-            stack(value_room),
-            stack(LANES),
-            stack(LANES),
-            stack(LANES),
-        )
+        queries, keys, values = stack(query_room), stack(key_room), stack(value_room)
+        weights, outputs = stack(weight_room), stack(output_room)
+        by_lane, floors, limits = stack(LANES), stack(LANES), stack(LANES)
 
         for lane in range(LANES):  # spare lanes repeat the last query
             token, member = divmod(first + min(lane, lanes - 1), group)
@@ -143,8 +146,8 @@ def _attender(layer: Layer) -> Kernel:
             for word in range(depth):
                 queries[word * LANES + lane] = vector[word]
             by_lane[lane], floors[lane] = sinks[head * group + member] * LOG2_E, positions[token] - window
-        for place in range(value_size):
-            store(outputs, place * LANES, zeros(1))
+        for place in range(0, output_room, LANES):
+            store(outputs, place, zeros(1))
         highest, total = load(by_lane, 0, 1), zeros(1) + 1.0  # a running softmax, which starts with the sink
 
         # Each piece adds the slots that the one before it lacks, for itself and the later pieces that share them.
@@ -152,7 +155,7 @@ def _attender(layer: Layer) -> Kernel:
             piece = owners[(first + lead) // group]
             if lead and piece == owners[(first + lead - 1) // group]:
                 continue
-            last, common, begin, end = piece, 1 << 30, 1 << 30, 0
+            last, common, begin, end = piece, _ENDLESS, _ENDLESS, 0
             store(limits, 0, zeros(1))
             for lane in range(lead, lanes):
                 token = (first + lane) // group
@@ -160,80 +163,82 @@ def _attender(layer: Layer) -> Kernel:
                     last += 1
                     common = min(common, shared[last])
                 limit = min(common, positions[token] + 1)
-                limits[lane] = limit
-                begin, end = min(begin, positions[token] + 1 - window), max(end, limit)
+                limits[lane], begin, end = limit, min(begin, positions[token] + 1 - window), max(end, limit)
             slots = at(paths, starts[piece])
 
             for block in range(max(begin, shared[piece] if lead else 0), end, _KEYS):
                 for index in range(0, _KEYS, pack):
                     one = at(entries, slots[min(block + index, end - 1)] * entry_size)
                     other = at(entries, slots[min(block + index + pack - 1, end - 1)] * entry_size)
-                    for word in range(0, depth, LANES):
-                        store(keys, index * depth + word, load(words(one), word, 1))
+                    _copy_words(at(keys, index * depth), words(one), depth)
                     if in_pairs:
-                        for word in range(0, depth, LANES):
-                            store(keys, (index + 1) * depth + word, load(words(other), word, 1))
+                        _copy_words(at(keys, (index + 1) * depth), words(other), depth)
                     for place in range(0, value_size, LANES):
                         own = load(one, size + place, 1)
-                        store(
-                            values,
-                            index // pack * value_size + place,
-                            paired(own, load(other, size + place, 1)) if in_pairs else own,
-                        )
+                        own = paired(own, load(other, size + place, 1)) if in_pairs else own
+                        store(values, index // pack * value_size + place, own)
 
                 for index in range(0, _KEYS, _SUMS):
-                    sums = zeros(_SUMS)
+                    scores = zeros(_SUMS)
                     for word in range(depth):
-                        sums = add_outer(
-                            sums, load(queries, word * LANES, 1), at(keys, index * depth + word), depth, in_pairs
-                        )
-                    store(weights, index * LANES, sums)
+                        key = at(keys, index * depth + word)
+                        scores = add_outer(scores, load(queries, word * LANES, 1), key, depth, in_pairs)
+                    store(weights, index * LANES, scores)
 
                 before, position = highest, zeros(1) + float(block)
                 for index in range(_KEYS):
-                    score = load(weights, index * LANES, 1)
-                    if softcap:
-                        score = (2.0 * sigmoid(score * (2 * scale / softcap)) - 1.0) * (softcap * LOG2_E)
-                    else:
-                        score = score * (scale * LOG2_E)
-                    score = where_less(position, load(limits, 0, 1), score, 4 * _HIDDEN)
-                    score = where_less(load(floors, 0, 1), position, score, 4 * _HIDDEN)
+                    score = _in_bits(load(weights, index * LANES, 1), scale, softcap)
+                    score = where_less(position, load(limits, 0, 1), score, _HIDDEN)
+                    if window < _ENDLESS:
+                        score = where_less(load(floors, 0, 1), position, score, _HIDDEN)
                     store(weights, index * LANES, score)
                     highest, position = where_less(highest, score, score, highest), position + 1.0
 
-                kept = power_of_two(before - highest)
-                total = total * kept
-                for index in range(0, _KEYS, 2):
-                    for coming in range(block + _KEYS + index, min(block + _KEYS + index + 2, end)):
-                        for word in range(0, entry_size // pack, 16):
-                            prefetch(words(entries), slots[coming] * (entry_size // pack) + word)
-                    even = power_of_two(load(weights, index * LANES, 1) - highest)
-                    odd = power_of_two(load(weights, (index + 1) * LANES, 1) - highest)
-                    total = total + (even + odd)
+                store(by_lane, 0, power_of_two(before - highest))
+                total = total * load(by_lane, 0, 1)
+                for index in range(0, _KEYS, pack):
+                    weight = power_of_two(load(weights, index * LANES, 1) - highest)
+                    total = total + weight
                     if in_pairs:
-                        store(weights, index // 2 * LANES, paired(even, odd))
-                    else:
-                        store(weights, index * LANES, even)
-                        store(weights, (index + 1) * LANES, odd)
+                        odd = power_of_two(load(weights, (index + 1) * LANES, 1) - highest)
+                        total, weight = total + odd, paired(weight, odd)
+                    store(weights, index // pack * LANES, weight)
+                    for coming in range(pack):
+                        entry = words(at(entries, slots[min(block + _KEYS + index + coming, end - 1)] * entry_size))
+                        for word in range(0, entry_size // pack, LINE):
+                            prefetch(entry, word)
 
-                for place in range(0, value_size, _SUMS):
-                    sums = zeros(_SUMS)
-                    for word in range(_KEYS // pack):
-                        sums = add_outer(
-                            sums, load(weights, word * LANES, 1), at(values, word * value_size + place), 1, in_pairs
-                        )
-                    store(outputs, place * LANES, sums + load(outputs, place * LANES, _SUMS) * kept)
+                for row in range(lead - lead % _ROWS, lanes, _ROWS):
+                    for place in range(0, value_size, width):
+                        kept = at(outputs, place * LANES + row * width)
+                        for lane in range(_ROWS):
+                            store(kept, lane * width, load(kept, lane * width, registers) * by_lane[row + lane])
+                        sums = load(kept, 0, patch)
+                        for word in range(_KEYS // pack):
+                            value = load(values, word * value_size + place, registers)
+                            sums = add_outer(sums, value, at(weights, word * LANES + row), 1, in_pairs)
+                        store(kept, 0, sums)
 
-        share = 1.0 / total
-        for place in range(value_size):
-            store(outputs, place * LANES, load(outputs, place * LANES, 1) * share)
+        store(by_lane, 0, 1.0 / total)
         for lane in range(lanes):
             token, member = divmod(first + lane, group)
-            for place in range(0, value_size, LANES):
-                store(
-                    output,
-                    (token * heads + head * group + member) * value_size + place,
-                    gather(outputs, place * LANES + lane, LANES),
-                )
+            for place in range(0, value_size, width):
+                result = load(outputs, place * LANES + lane * width, registers) * by_lane[lane]
+                store(output, (token * heads + head * group + member) * value_size + place, result)
 
     return attend
+
+
+@inlined
+def _copy_words(to: Floats, source: Floats, count: int) -> None:
+    """In whole registers."""
+    for word in range(0, count, LANES):
+        store(to, word, load(source, word, 1))
+
+
+@inlined
+def _in_bits(products: Vectors, scale: float, softcap: float) -> Vectors:
+    """The scores, as powers of two."""
+    if softcap:
+        return (2.0 * sigmoid(products * (2 * scale / softcap)) - 1.0) * (softcap * LOG2_E)
+    return products * (scale * LOG2_E)

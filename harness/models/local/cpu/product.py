@@ -10,14 +10,13 @@ import torch
 from torch import Tensor
 
 from .kernel import Floats, Kernel, Numbers, has_kernels, kernel
-from .vectors import LANES, add_outer, at, inlined, load, lower, prefetch, sigmoid, stack, store, upper
+from .vectors import LANES, LINE, add_outer, at, inlined, load, lower, prefetch, sigmoid, stack, store, upper
 
 _REGISTERS = 4 if LANES == 16 else 2
 _WIDTH = _REGISTERS * LANES
 _TILE = 6  # rows whose sums fit in the registers
-_BLOCK = 44 * _TILE  # rows that stay in the cache while the panels pass
-_SLAB = 128  # words of a panel's depth, which stay in the first-level cache while the rows pass
-_LINE = 16  # words
+_BLOCK = 22 * _TILE  # rows that stay in the cache while the panels pass
+_SLAB = 256  # words of a panel's depth, which stay in the cache while the rows pass
 
 
 class PanelProduct:
@@ -53,7 +52,7 @@ class PanelProduct:
         inputs = inputs.to(self._dtype).contiguous()
         rows, panels = inputs.numel() // inputs.shape[-1], self._panels.shape[0]
         output = inputs.new_empty(*inputs.shape[:-1], panels * self._stride)
-        parts = torch.get_num_threads() * (1 if rows < _BLOCK // 4 else 4)
+        parts = torch.get_num_threads() * (1 if rows < _BLOCK // 2 else 4)
         tensors = inputs.data_ptr(), self._panels.data_ptr(), self._bias.data_ptr(), output.data_ptr()
         self._multiply(parts if rows else 0, parts, rows, self._depth, panels, *tensors)
         return output if panels * self._stride == self._outputs else output[..., : self._outputs].contiguous()
@@ -67,10 +66,10 @@ class PanelProduct:
 def _packer() -> Kernel:
     @kernel(torch.bfloat16)
     def pack(item: int, weight: Floats, outputs: int, depth: int, panels: Floats, first: int, stride: int) -> None:
-        for start in range(0, depth, 4 * _LINE):
+        for start in range(0, depth, 4 * LINE):
             for output in range(item * _WIDTH, min((item + 1) * _WIDTH, outputs)):
                 column = at(panels, (first + output) // stride * depth * _WIDTH + (first + output) % stride)
-                for word in range(start, min(start + 4 * _LINE, depth)):
+                for word in range(start, min(start + 4 * LINE, depth)):
                     column[word * _WIDTH] = weight[output * depth + word]
 
     return pack

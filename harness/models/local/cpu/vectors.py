@@ -20,6 +20,7 @@ from ..hardware import has_bfloat16_instructions
 
 LANES = {"AVX512": 16, "AVX2": 8}.get(torch.backends.cpu.get_cpu_capability(), 4)
 MULTIPLIES_PAIRS = LANES == 16 and has_bfloat16_instructions()
+LINE = 16  # words in a line of the processor's cache
 LOG2_E = 1.4426950408889634
 
 Vectors = Any
@@ -160,15 +161,6 @@ def load(builder: Any, pointer: Any, index: Any, count: int) -> Vectors:
     """`count` registers, from float32 or bfloat16."""
     loaded = [builder.load(address, align=2) for address in _registers_at(builder, pointer, index, count)]
     return [one if one.type == _FLOATS else _lower(builder, builder.zext(one, _INTS)) for one in loaded]
-
-
-@instruction(lambda pointer, index, stride: _Registers(1))
-def gather(builder: Any, pointer: Any, index: Any, stride: int) -> Vectors:
-    """One register of floats that lie `stride` apart."""
-    first, register = _address(builder, pointer, index), _FLOATS(None)
-    for lane in range(LANES):
-        register = builder.insert_element(register, builder.load(_address(builder, first, lane * stride)), _INT(lane))
-    return [register]
 
 
 @instruction(lambda values: types.float32)
