@@ -43,7 +43,10 @@ class _InChild:
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
         gc.disable()  # the libraries make a million objects that last, and collections would go through them all
         sys.modules["scipy"] = None  # type: ignore[assignment]  # they would import it, and use none of it here
-        import_module(".loader", __package__)
+        from .paging import paging_in
+
+        with paging_in():
+            import_module(".loader", __package__)
 
     async def start(self) -> Mapping[str, str]:
         from .loader import load
