@@ -53,7 +53,7 @@ def _fuse_module(module: Any, dtype: torch.dtype) -> None:
     linears = {name: child for name, child in module.named_children() if type(child) is nn.Linear}
     if _runs_the_code_of(LlamaRMSNorm, module):
         module.forward = _normaliser(module, dtype)
-    elif _runs_the_code_of(LlamaMLP, module) and _is_plain_silu(module, linears):
+    elif is_plain_mlp(module) and _is_plain_silu(module, linears):
         gated = product_of([linears.pop("gate_proj"), linears.pop("up_proj")], dtype, gated=True)
         module.forward = lambda inputs: module.down_proj(gated(inputs))
     for names in _SIBLINGS:
@@ -63,6 +63,10 @@ def _fuse_module(module: Any, dtype: torch.dtype) -> None:
                 linears.pop(name).forward = partial(siblings.output, index)  # type: ignore[method-assign]
     for name in linears.keys() & _CALLED:
         linears[name].forward = product_of([linears[name]], dtype)  # type: ignore[method-assign, assignment]
+
+
+def is_plain_mlp(module: nn.Module | None) -> bool:
+    return module is not None and _runs_the_code_of(LlamaMLP, module)
 
 
 def _runs_the_code_of(kind: type[nn.Module], module: nn.Module) -> bool:

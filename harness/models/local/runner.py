@@ -1,5 +1,7 @@
 """Runs a Transformers model on a flat batch, with our attention and cache in place of its own."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,8 @@ from .architecture import HOOKED, Layer
 from .attention import Attention, MaskedAttention
 from .batch import Batch
 from .cuda.attention import SpanAttention
-from .cuda.graphs import GraphedBody
+from .cuda.graphs import SIZES, GraphedBody
+from .fusion import is_plain_mlp
 from .long_rope import RopeByToken, rope_switch
 from .row import Piece
 
@@ -26,13 +29,17 @@ class Runner:
         self._is_long = None  # for each token of the step
         body = model.base_model
         if switch := rope_switch(model):
-            self._is_long = torch.zeros(max(capacity, 1 << 11), dtype=torch.bool, device=self._device)
+            self._is_long = torch.zeros(max(capacity, SIZES[-1]), dtype=torch.bool, device=self._device)
             body.rotary_emb = RopeByToken(body.rotary_emb, switch, self._is_long)
         if self._device.type == "cuda":
             graphed = GraphedBody(body.forward, [layer for layer, _ in layers], self._device)
             if graphed.record():
                 body.forward = graphed
                 self.features.append("CUDA graphs")
+        elif len(blocks := getattr(body, "layers", ())) == len(layers) and is_plain_mlp(
+            getattr(blocks[-1], "mlp", None)
+        ):
+            blocks[-1].mlp.forward = partial(self._where_wanted, blocks[-1].mlp.forward)
 
     def __call__(self, pieces: list[Piece]) -> Tensor:
         batch = Batch(pieces)
@@ -46,14 +53,19 @@ class Runner:
         if self._is_long is not None:
             is_long = np.array([piece.is_long for piece in batch.pieces])[batch.owners]
             self._is_long[: len(is_long)] = torch.from_numpy(is_long)
+        self._wanted = torch.tensor(batch.wanted, dtype=torch.long, device=self._device)
         logits: Tensor = self._model(
             input_ids=torch.tensor([batch.tokens], device=self._device),
             position_ids=torch.from_numpy(batch.positions)[None].to(self._device),
-            logits_to_keep=torch.tensor(batch.wanted, dtype=torch.long, device=self._device),
+            logits_to_keep=self._wanted,
             use_cache=False,
             attention_hook=attend,
         ).logits[0]
         return logits
+
+    def _where_wanted(self, mlp: Callable[[Tensor], Tensor], hidden: Tensor) -> Tensor:
+        """Nothing but the logits reads the last layer's output, and most of a prompt has none."""
+        return hidden.index_copy(1, self._wanted, mlp(hidden[:, self._wanted]))
 
     def _new_cache(self, layer: Layer, capacity: int) -> Tensor:
         shape = (layer.key_heads, capacity, layer.size + layer.value_size)

@@ -110,6 +110,8 @@ def _attender(layer: Layer) -> Kernel:
     in_pairs = layer.dtype == torch.bfloat16
     pack = 2 if in_pairs else 1  # numbers in a word
     depth, entry_size = size // pack, size + value_size
+    turns = max(1, depth // _SUMS)  # words of a key for each entry that is fetched
+    lines = -(-entry_size // (pack * LINE * turns))
     # Outputs lie in patches of `_ROWS` queries by `width` numbers, which fit in the registers.
     registers = math.gcd(value_size // LANES, _SUMS // _ROWS)
     width, patch = registers * LANES, registers * _ROWS
@@ -181,6 +183,10 @@ def _attender(layer: Layer) -> Kernel:
                 for index in range(0, _KEYS, _SUMS):
                     scores = zeros(_SUMS)
                     for word in range(depth):
+                        # The next block is fetched meanwhile, a few lines at a time.
+                        coming = slots[min(block + _KEYS + index + word * _SUMS // depth, end - 1)]
+                        for line in range(lines):
+                            prefetch(words(at(entries, coming * entry_size)), (word % turns * lines + line) * LINE)
                         key = at(keys, index * depth + word)
                         scores = add_outer(scores, load(queries, word * LANES, 1), key, depth, in_pairs)
                     store(weights, index * LANES, scores)
@@ -203,10 +209,6 @@ def _attender(layer: Layer) -> Kernel:
                         odd = power_of_two(load(weights, (index + 1) * LANES, 1) - highest)
                         total, weight = total + odd, paired(weight, odd)
                     store(weights, index // pack * LANES, weight)
-                    for coming in range(pack):
-                        entry = words(at(entries, slots[min(block + _KEYS + index + coming, end - 1)] * entry_size))
-                        for word in range(0, entry_size // pack, LINE):
-                            prefetch(entry, word)
 
                 for row in range(lead - lead % _ROWS, lanes, _ROWS):
                     for place in range(0, value_size, width):

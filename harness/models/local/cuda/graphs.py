@@ -15,7 +15,7 @@ from torch import Tensor
 
 from ..architecture import Layer
 
-_SIZES = (16, 32, *range(64, 512, 64), *range(512, 1025, 128))  # in tokens; a larger step keeps the device busy anyway
+SIZES = (16, 32, *range(64, 512, 64), *range(512, 1025, 128))  # in tokens; a larger step keeps the device busy anyway
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class GraphedBody:
 
     def __init__(self, forward: Callable[..., Any], layers: list[Layer], device: torch.device) -> None:
         self._forward, self._layers = forward, layers
-        self._tokens, self._positions = torch.zeros(2, 1, _SIZES[-1], dtype=torch.long, device=device)
+        self._tokens, self._positions = torch.zeros(2, 1, SIZES[-1], dtype=torch.long, device=device)
         self._buffers = {layer: _attention_buffers(layer, device) for layer in set(layers)}
         self._recordings: dict[int, _Recording] = {}
 
@@ -39,10 +39,10 @@ class GraphedBody:
         gc.collect()  # freeing an older graph would break a recording
         stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(stream), torch.inference_mode():
-            self._hidden = torch.empty_like(self._run(_SIZES[-1], lambda: None).last_hidden_state)
+            self._hidden = torch.empty_like(self._run(SIZES[-1], lambda: None).last_hidden_state)
             if self._waits_for_device():
                 return False
-            for size in reversed(_SIZES):
+            for size in reversed(SIZES):
                 self._recordings[size] = self._record(size, pool)
         torch.cuda.synchronize()
         return True
@@ -50,9 +50,9 @@ class GraphedBody:
     def __call__(self, *given: Any, **options: Any) -> Any:
         tokens, positions, attend = options.get("input_ids"), options["position_ids"], options["attention_hook"]
         count = positions.shape[1]
-        if tokens is None or count > _SIZES[-1]:
+        if tokens is None or count > SIZES[-1]:
             return self._forward(*given, **options)
-        recording = self._recordings[_SIZES[bisect.bisect_left(_SIZES, count)]]
+        recording = self._recordings[SIZES[bisect.bisect_left(SIZES, count)]]
         self._tokens[:, :count], self._positions[:, :count] = tokens, positions
         in_use = {layer: [buffer[:, :count] for buffer in buffers] for layer, buffers in self._buffers.items()}
         inputs = {layer: [buffer.transpose(1, 2) for buffer in buffers[:3]] for layer, buffers in in_use.items()}
@@ -66,7 +66,7 @@ class GraphedBody:
         with warnings.catch_warnings(action="ignore"):  # that the mode is a prototype
             torch.cuda.set_sync_debug_mode("error")
         try:
-            for size in (_SIZES[0], _SIZES[-1]):
+            for size in (SIZES[0], SIZES[-1]):
                 self._run(size, lambda: None)
         except RuntimeError:
             return True
@@ -111,5 +111,5 @@ def _attention_buffers(layer: Layer, device: torch.device) -> list[Tensor]:
         [layer.size] * 2 + [layer.value_size] * 2,
     )
     return [
-        torch.zeros(1, _SIZES[-1], *shape, dtype=layer.dtype, device=device) for shape in zip(heads, sizes, strict=True)
+        torch.zeros(1, SIZES[-1], *shape, dtype=layer.dtype, device=device) for shape in zip(heads, sizes, strict=True)
     ]
