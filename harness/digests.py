@@ -37,7 +37,8 @@ def derive_seed(*parts: object) -> int:
 
 def without_defaults(record: Any) -> dict[str, Any]:
     """A dataclass's fields. Leaving defaults out keeps rows short, and digests stable when a field is added."""
-    return {name: value for name, default in _defaults(type(record)) if (value := getattr(record, name)) != default}
+    kind: type = type(record)
+    return {name: value for name, default in _defaults(kind) if (value := getattr(record, name)) != default}
 
 
 @cache

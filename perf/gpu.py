@@ -107,7 +107,8 @@ def generate(model: Any, prompts: list[Prompt]) -> list[list[int]]:
 
     def guide(_: Tensor, scores: Tensor) -> Tensor:
         assert request.guidance is not None
-        chosen = guided_choice(*scores.softmax(-1).view(len(prompts), 2, -1).unbind(1), request.guidance.gamma)
+        p, q = scores.softmax(-1).view(len(prompts), 2, -1).unbind(1)
+        chosen = guided_choice(p, q, request.guidance.gamma)
         return torch.zeros_like(scores).scatter_(1, chosen.repeat_interleave(2)[:, None], 1)
 
     sampling = {"do_sample": True, "temperature": request.temperature, "top_p": request.top_p, "top_k": 0}

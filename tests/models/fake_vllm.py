@@ -29,7 +29,9 @@ class AsyncLLM:
             written.append(_choose(raw.clone(), settings, generator))
             done = len(written) == settings.max_tokens or written[-1] in (settings.stop_token_ids or ())
             if done or len(written) == sent + 3:
-                scores = SimpleNamespace(token_ids=list(range(len(raw))), logprobs=raw.log_softmax(-1).tolist())
+                listed = len(raw) if settings.logprobs in (None, -1) else min(settings.logprobs, len(raw))
+                top = raw.log_softmax(-1).topk(listed)
+                scores = SimpleNamespace(token_ids=top.indices.tolist(), logprobs=top.values.tolist())
                 delta = SimpleNamespace(token_ids=written[sent:], logprobs=scores if settings.logprobs else None)
                 metrics = SimpleNamespace(scheduled_ts=0.0, last_token_ts=0.1)
                 yield SimpleNamespace(outputs=[delta], num_cached_tokens=0, metrics=metrics)

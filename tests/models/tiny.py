@@ -29,24 +29,26 @@ def tokenizer(chat_template=CHAT, added=(), merges=(("Ċ", "Ġ"),)):
     return wrapped
 
 
+SIZES = {
+    "vocab_size": VOCABULARY,
+    "hidden_size": 64,
+    "intermediate_size": 96,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "max_position_embeddings": 1024,
+    "initializer_range": 0.2,  # large, so that replies depend on the whole prompt
+    "tie_word_embeddings": False,
+    "bos_token_id": 0,
+    "eos_token_id": 1,
+    "pad_token_id": 1,
+}
+
+
 def model(kind="llama", **settings):
-    sizes = {
-        "vocab_size": VOCABULARY,
-        "hidden_size": 64,
-        "intermediate_size": 96,
-        "num_hidden_layers": 2,
-        "num_attention_heads": 4,
-        "num_key_value_heads": 2,
-        "max_position_embeddings": 1024,
-        "initializer_range": 0.2,  # large, so that replies depend on the whole prompt
-        "tie_word_embeddings": False,
-        "bos_token_id": 0,
-        "eos_token_id": 1,
-        "pad_token_id": 1,
-    }
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    config = transformers.AutoConfig.for_model(kind, **(sizes | settings))
+    config = transformers.AutoConfig.for_model(kind, **(SIZES | settings))
     return transformers.AutoModelForCausalLM.from_config(config, attn_implementation="eager").eval()
 
 

@@ -70,9 +70,8 @@ class MaskedAttention:
         if not (layer.softcap or layer.has_sinks):
             fused = torch.nn.functional.scaled_dot_product_attention
             return fused(queries[None], keys[None], values[None], mask, scale=layer.scale)[0]
-        tokens = max(1, _LARGEST_SCORES // (layer.heads * keys.shape[1]))
-        outputs = []
-        for some, hidden in zip(queries.split(tokens * layer.group, 1), mask.split(tokens * layer.group), strict=True):
+        rows, outputs = layer.group * max(1, _LARGEST_SCORES // (layer.heads * keys.shape[1])), []
+        for some, hidden in zip(torch.split(queries, rows, 1), torch.split(mask, rows), strict=True):
             scores = (some @ keys.mT).float() * layer.scale
             scores = ((scores / layer.softcap).tanh() * layer.softcap if layer.softcap else scores) + hidden
             sunk = sinks.view(-1, layer.group, 1).repeat(1, some.shape[1] // layer.group, 1)

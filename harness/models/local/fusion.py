@@ -52,7 +52,7 @@ def fuse(model: Any, dtype: torch.dtype) -> None:
 def _fuse_module(module: Any, dtype: torch.dtype) -> None:
     linears = {name: child for name, child in module.named_children() if type(child) is nn.Linear}
     if _runs_the_code_of(LlamaRMSNorm, module):
-        module.forward = _normaliser(module, dtype)
+        _fuse_norm(module, dtype)
     elif is_plain_mlp(module) and _is_plain_silu(module, linears):
         gated = product_of([linears.pop("gate_proj"), linears.pop("up_proj")], dtype, gated=True)
         module.forward = lambda inputs: module.down_proj(gated(inputs))
@@ -84,18 +84,17 @@ def _alike(linears: list[nn.Linear]) -> bool:
     return len({(linear.in_features, linear.bias is None) for linear in linears}) == 1
 
 
-def _normaliser(norm: Any, dtype: torch.dtype) -> Callable[[Tensor], Tensor]:
+def _fuse_norm(norm: Any, dtype: torch.dtype) -> None:
     own, gain, epsilon = norm.forward, norm.weight, norm.variance_epsilon
-    fused: Callable[[Tensor], Tensor] = partial(
-        nn.functional.rms_norm, normalized_shape=gain.shape, weight=gain, eps=epsilon
-    )
+    fused: Callable[[Tensor], Tensor]
     if gain.is_cpu:
         from .cpu import pointwise
 
         fused = partial(pointwise.normalise, gain=gain, epsilon=epsilon) if pointwise.fits(len(gain), gain) else own
-    if gain.dim() != 1 or gain.dtype != dtype:
-        return own
-    return lambda inputs: (fused if inputs.dtype == dtype and inputs.shape[-1:] == gain.shape else own)(inputs)
+    else:
+        fused = partial(nn.functional.rms_norm, normalized_shape=gain.shape, weight=gain, eps=epsilon)
+    if gain.dim() == 1 and gain.dtype == dtype:
+        norm.forward = lambda inputs: (fused if (inputs.dtype, inputs.shape[-1]) == (dtype, len(gain)) else own)(inputs)
 
 
 def _fuse_vocabulary(model: Any, dtype: torch.dtype) -> None:
@@ -105,6 +104,8 @@ def _fuse_vocabulary(model: Any, dtype: torch.dtype) -> None:
         return
     tied = head.weight is embedding.weight
     head.forward = product = product_of([head], dtype)  # type: ignore[method-assign, assignment]
+    if model.config.get_text_config() is not model.config:  # a model of several media may read rows itself
+        return
     rows_of = (tied and getattr(product, "rows", None)) or embedding.weight.detach().clone().__getitem__
     embedding.weight, embedding.padding_idx = nn.Parameter(head.weight), None
 

@@ -17,6 +17,7 @@ from .long_rope import rope_switch
 from .sampler import choose
 
 _GROWING = ("keys", "values")
+_FIXED = ("conv_states", "recurrent_states")
 _HEADROOM = 256  # tokens that the batch can still gain when a job joins it
 
 
@@ -115,16 +116,19 @@ class PaddedEngine:
     @torch.inference_mode()
     def _can_batch(self) -> bool:
         """Whether two rows of unlike lengths get the logits that each gets alone. It also measures their caches."""
-        short, long = self._read([3, 4]), self._read([5, 6, 7] * 7)
+        prompts = [3, 4], [5, 6, 7] * 7
+        short, long = (self._read([*prompt]) for prompt in prompts)
         if not hasattr(short.cache, "layers") or rope_switch(self._model):
             return False
+        if any(tensor.dim() and name not in _GROWING + _FIXED for name, tensor in _states(short.cache)):
+            return False  # such as the index of a sparse attention, which short rows would not put to the test
         self._token_bytes = sum(tensor.nbytes for name, tensor in _states(short.cache) if name in _GROWING) // 2
         self._row_bytes = sum(tensor.nbytes for name, tensor in _states(short.cache) if name not in _GROWING)
         try:
-            together = self._extend(_joined([(short, 0), (long, 0)]), [8, 9]).logits.float()
+            together = self._extend(_joined([(short, 0), (long, 0)]), [8, 8]).logits.float()
         except (RuntimeError, TypeError, ValueError, IndexError):  # a cache or a model of its own design
             return False
-        alone = torch.cat([self._extend(short, [8]).logits, self._extend(long, [9]).logits]).float()
+        alone = torch.cat([self._extend(self._read([*prompt]), [8]).logits for prompt in prompts]).float()
         return bool((together - alone).norm() <= max(1e-4, 8 * torch.finfo(short.logits.dtype).eps) * alone.norm())
 
 

@@ -86,7 +86,7 @@ class PrefixTree:
     def _restock(self, count: int) -> None:
         """With the longest runs of free slots. The shortest are left until their neighbours are free too."""
         self.restocks += 1
-        self._evict(count + self.capacity // _RESTOCKS - np.count_nonzero(self._free))
+        self._evict(count + self.capacity // _RESTOCKS - int(np.count_nonzero(self._free)))
         edges = np.flatnonzero(np.diff(self._free, prepend=False, append=False)).reshape(-1, 2)
         runs = edges[(edges[:, 0] - edges[:, 1]).argsort(kind="stable")]
         enough = runs[: 1 + np.diff(runs).cumsum().searchsorted(count)]

@@ -36,10 +36,8 @@ class Runner:
             if graphed.record():
                 body.forward = graphed
                 self.features.append("CUDA graphs")
-        elif len(blocks := getattr(body, "layers", ())) == len(layers) and is_plain_mlp(
-            getattr(blocks[-1], "mlp", None)
-        ):
-            blocks[-1].mlp.forward = partial(self._where_wanted, blocks[-1].mlp.forward)
+        elif len(getattr(body, "layers", ())) == len(layers) and is_plain_mlp(getattr(body.layers[-1], "mlp", None)):
+            body.layers[-1].mlp.forward = partial(self._where_wanted, body.layers[-1].mlp.forward)
 
     def __call__(self, pieces: list[Piece]) -> Tensor:
         batch = Batch(pieces)

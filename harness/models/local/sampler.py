@@ -8,8 +8,8 @@ from torch import Tensor
 
 from ...contracts.model import Request
 from ...errors import UsageError
+from ..guidance import EPSILON
 
-EPSILON = 1e-8
 _CPU_TURNS = 4  # at once, so that their scores stay in the processor's cache
 
 Choice = tuple[int, int | None]

@@ -81,9 +81,8 @@ class Connection:
     async def _models(self) -> tuple[list[ListedModel], float]:
         """With the server's time. Empty where the server does not say."""
         try:
-            response = await tenacity.AsyncRetrying(stop=tenacity.stop_after_attempt(2), reraise=True)(
-                self._send, "/models"
-            )
+            twice = tenacity.AsyncRetrying(stop=tenacity.stop_after_attempt(2), reraise=True)
+            response: _Response = await twice(self._send, "/models")
             date = parsedate_tz(response.headers.get("date"))
             return Listing.model_validate(response.said).data, mktime_tz(date) if date else time.time()
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:

@@ -9,12 +9,12 @@ from typing import Any
 
 from ...contracts.model import Reply, Request, TokenChange
 from ...errors import ContextOverflowError, InfrastructureError, UsageError
+from ..guidance import guided_score
 from ..template import Template
 from .limits import cut
 from .prompts import ServerPrompt
 from .wire import Answer, Token
 
-EPSILON = 1e-8
 END = Token("")
 UNGUIDED_CHARACTER = "multi-byte character left unguided"
 _SPECIAL = re.compile(r"</s>|<[|\uff5c][^<>]+[|\uff5c]>|<end_of_turn>|<eos>|")
@@ -23,12 +23,7 @@ _LONGEST_CHARACTER = 4  # in byte tokens
 
 def choose(plain: Mapping[Token, float], guided: Mapping[Token, float], gamma: float) -> Token:
     """Only the plain prompt's top tokens can win, and one missing from the guided list has probability 0."""
-
-    def score(token: Token) -> float:
-        p, q = math.exp(plain[token]), math.exp(guided.get(token, -math.inf))
-        return (1 - gamma) * math.log(p + EPSILON) + gamma * math.log(q + EPSILON)
-
-    return max(plain, key=score)
+    return max(plain, key=lambda token: guided_score(plain[token], guided.get(token, -math.inf), gamma))
 
 
 @dataclass

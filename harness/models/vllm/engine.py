@@ -13,10 +13,12 @@ from ...contracts.model import Reply, Request
 from ...digests import derive_seed
 from ...errors import InfrastructureError, UsageError
 from ..checkpoints import CheckpointModel, hub_revision
+from ..guidance import certain_choice
 from ..template import Prompt
 from ..transcript import Transcript
 
 _MOST_ALLOWED = 1024  # vLLM's limit on `allowed_token_ids`
+_SHORT_LIST = 256  # tokens
 _ENVIRONMENT = {
     "VLLM_NO_USAGE_STATS": "1",
     "VLLM_HOST_IP": "127.0.0.1",  # vLLM would otherwise look for a public address, and listen on it
@@ -69,7 +71,7 @@ class Engine:
         return facts | hub_revision(name, self._arguments["revision"], loaded=True) | self._template.facts
 
     async def generate(self, request: Request) -> Reply:
-        from ..local.sampler import Sampler, choose
+        from ..local.sampler import Sampler
 
         if request.guidance:
             request = replace(request, temperature=0.0)
@@ -83,12 +85,10 @@ class Engine:
             branches = [[*ids, *transcript.ids] for ids in prompt.branches]
             if len(branches) == 1 and len(transcript.allowed or ()) <= _MOST_ALLOWED:
                 outputs = [await self._continue(branches[0], prompt, transcript)]
-            else:  # exact, from the whole vocabulary; the prefix cache spares all but the prompts' last blocks
-                outputs = await asyncio.gather(*map(self._next_token, branches))
-                turn = sampler.turn([*range(len(outputs))], prompt.logit_bias, transcript.allowed)
-                transcript.add(*choose(self._logits(outputs), [turn])[0])
-            cached.append(sum(output.num_cached_tokens or 0 for output in outputs))
-            seconds += max(map(_seconds, outputs))
+            else:  # the prefix cache spares all but the prompts' last blocks
+                outputs = await self._step(branches, prompt, transcript, sampler)
+            cached.append(sum(output.num_cached_tokens or 0 for output in outputs[: len(branches)]))
+            seconds += sum(map(_seconds, outputs)) / len(branches)
         return transcript.reply(transcript.usage(sum(map(len, prompt.branches)), cached[0] if cached else 0), seconds)
 
     async def close(self) -> None:
@@ -117,8 +117,24 @@ class Engine:
                         return output
         raise InfrastructureError("vLLM dropped a request before its end.")
 
-    async def _next_token(self, ids: list[int]) -> Any:
-        outputs = self._stream(ids, max_tokens=1, temperature=0.0, logprobs=-1, flat_logprobs=True)
+    async def _step(self, branches: list[list[int]], prompt: Prompt, transcript: Transcript, sampler: Any) -> list[Any]:
+        """Adds one token, exactly. The whole vocabulary is fetched only if the likeliest tokens leave a doubt."""
+        from ..local.sampler import choose
+
+        guidance, outputs = prompt.request.guidance, []
+        if guidance and len(branches) == 2 and not prompt.logit_bias and not transcript.allowed:
+            outputs += await asyncio.gather(*(self._next_token(ids, _SHORT_LIST) for ids in branches))
+            plain, guided = (dict(zip(*_reported(output), strict=True)) for output in outputs)
+            if (token := certain_choice(plain, guided, guidance.gamma)) is not None:
+                transcript.add(token, outputs[0].outputs[0].token_ids[0])
+                return outputs
+        whole = await asyncio.gather(*(self._next_token(ids, -1) for ids in branches))
+        turn = sampler.turn([*range(len(whole))], prompt.logit_bias, transcript.allowed)
+        transcript.add(*choose(self._logits(whole), [turn])[0])
+        return outputs + whole
+
+    async def _next_token(self, ids: list[int], logprobs: int) -> Any:
+        outputs = self._stream(ids, max_tokens=1, temperature=0.0, logprobs=logprobs, flat_logprobs=True)
         scored = [output async for output in outputs if output.outputs[0].logprobs]
         if not scored:
             raise InfrastructureError("vLLM dropped a request before its end.")
@@ -129,8 +145,8 @@ class Engine:
         import torch
 
         logits = torch.full((len(outputs), self._llm.model_config.get_vocab_size()), -torch.inf, dtype=torch.float32)
-        for row, reported in zip(logits, (output.outputs[0].logprobs for output in outputs), strict=True):
-            row[torch.tensor(reported.token_ids[:])] = torch.tensor(reported.logprobs[:], dtype=torch.float32)
+        for row, (tokens, logprobs) in zip(logits, map(_reported, outputs), strict=True):
+            row[torch.tensor(tokens)] = torch.tensor(logprobs, dtype=torch.float32)
         return logits
 
     async def _stream(self, ids: list[int], **sampling: Any) -> AsyncGenerator[Any, None]:
@@ -148,6 +164,11 @@ class Engine:
             raise UsageError(f"vLLM refused a request ({error}); check the method's sampling options.") from error
         except (EngineDeadError, EngineGenerateError) as error:
             raise InfrastructureError(f"vLLM failed ({error.__cause__ or error}).") from error
+
+
+def _reported(output: Any) -> tuple[list[int], list[float]]:
+    reported = output.outputs[0].logprobs
+    return reported.token_ids[:], reported.logprobs[:]
 
 
 def _seconds(output: Any) -> float:

@@ -25,12 +25,28 @@ SMALL = {
 }
 
 
+OWN = {
+    "mamba2": {"num_heads": 8, "n_groups": 1},
+    "granitemoehybrid": {"layer_types": ["mamba", "attention"] * 3},
+    "lfm2_moe": {"layer_types": ["conv", "full_attention"] * 3},
+    "gemma3n_text": {"num_kv_shared_layers": 0, "activation_sparsity_pattern": [0.9, 0.0] * 3},
+}
+TOWER = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "depth": 1}
+
+
+def small(usual):
+    settings = {name: value for name, value in SMALL.items() if vars(usual).get(name) is not None}
+    settings |= {"num_hidden_layers": 6, "initializer_range": 0.1, "is_decoder": True}
+    settings |= {"num_key_value_heads": 4} if "kv_lora_rank" in settings else {}
+    if text := vars(usual).get("text_config"):
+        towers = {"vision_config": TOWER | {"out_hidden_size": 64}} if vars(usual).get("vision_config") else {}
+        return {"text_config": tiny.SIZES | small(text), **towers}
+    return settings | OWN.get(usual.model_type, {})
+
+
 def tiny_checkpoint(kind, folder):
     try:
-        usual = transformers.AutoConfig.for_model(kind)
-        settings = {name: value for name, value in SMALL.items() if vars(usual).get(name) is not None}
-        settings |= {"num_hidden_layers": 6, "initializer_range": 0.1, "is_decoder": True}
-        settings |= {"num_key_value_heads": 4} if "kv_lora_rank" in settings else {}
+        settings = small(transformers.AutoConfig.for_model(kind))
         with torch.device("meta"):
             assert tiny.model(kind, **settings).num_parameters() < 2e7
         tiny.model(kind, **settings).bfloat16().save_pretrained(folder)
@@ -40,12 +56,14 @@ def tiny_checkpoint(kind, folder):
         written = model.generate(torch.tensor([prompt]), max_new_tokens=4, do_sample=False)[0, len(prompt) :]
         assert written.tolist() == reference.decode(model, 4, prompt, end_ids=TEMPLATE.end_ids)
     except Exception as error:
-        pytest.skip(f"no tiny model that generates: {type(error).__name__}")
+        pytest.skip(f"no tiny model that generates: {type(error).__name__} {str(error)[:100]}")
     return model
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", MODEL_FOR_CAUSAL_LM_MAPPING_NAMES)
+@pytest.mark.parametrize(
+    "kind", sorted(MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.keys() - {"cpmant"})
+)  # it cannot use its cache
 def test_float32_replies_equal_the_plain_loop_s(kind, tmp_path, record_property):
     model = tiny_checkpoint(kind, tmp_path)
     service, facts = load(LocalModel(str(tmp_path), device="cpu", dtype="float32", cache_gib=0.02))

@@ -7,6 +7,7 @@ Neighbouring pieces share a tile, which reads their common prefix once. Sums are
 import itertools
 import math
 from functools import cache
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -44,7 +45,7 @@ _HIDDEN = -4e30  # below a sink that is absent
 
 
 class TiledAttention:
-    name = "Numba"
+    name: ClassVar[str] = "Numba"
 
     def __init__(self, batch: Batch, layer: Layer, device: torch.device) -> None:
         self._store, self._attend = _storer(layer), _attender(layer)

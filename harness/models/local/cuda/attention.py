@@ -79,9 +79,9 @@ class SpanAttention:
             sums.append(summed)
         if self._longest_piece:
             queries, own = (heads.index_select(0, self._long_tokens) for heads in (by_token, entries))
-            tables, longest = (self._long_bounds,) * 2, self._longest_piece
+            bounds, longest = self._long_bounds, self._longest_piece
             window = {"window_size_left": layer.window - 1, "window_size_right": 0} if layer.window else {}
-            output, summed = flash(queries, own, *tables, longest, longest, True, scale=layer.scale, **window)
+            output, summed = flash(queries, own, bounds, bounds, longest, longest, True, scale=layer.scale, **window)
             outputs.append(output.reshape(-1, layer.size))
             sums.append(summed)
         weights = torch.cat([*sums, sinks, self._no_weight]).take(self._sums).softmax(2).take(self._weighted)
