@@ -107,7 +107,7 @@ def _fuse_vocabulary(model: Any, dtype: torch.dtype) -> None:
     if model.config.get_text_config() is not model.config:  # a model of several media may read rows itself
         return
     rows_of = (tied and getattr(product, "rows", None)) or embedding.weight.detach().clone().__getitem__
-    embedding.weight, embedding.padding_idx = nn.Parameter(head.weight), None
+    embedding.weight, embedding.padding_idx = nn.Parameter(torch.empty(0, dtype=dtype)), None
 
     def load_rows(_: nn.Module, inputs: tuple[Tensor]) -> Tensor:
         embedding.weight.data = rows_of(inputs[0].flatten()).to(dtype)

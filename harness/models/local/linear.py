@@ -16,6 +16,7 @@ _TYPICAL_TOKENS = 32
 def product_of(linears: list[nn.Linear], dtype: torch.dtype, gated: bool = False) -> Product:
     """Their outputs side by side or, if `gated`, silu of the first times the second. It takes their weights away."""
     weights = [linear.weight.detach() for linear in linears]
+    dtype = torch.promote_types(weights[0].dtype, dtype)  # a model may keep some layers in float32
     bias = None if linears[0].bias is None else torch.cat([linear.bias.detach() for linear in linears]).to(dtype)
     for linear in linears:  # some models ask a layer's weight for its dtype
         linear.weight = nn.Parameter(weights[0].new_empty(0, dtype=dtype))
