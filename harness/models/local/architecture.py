@@ -86,7 +86,7 @@ def attention_layers(model: Any, context: int) -> list[tuple[Layer, Tensor]] | N
                 use_cache=False,
                 attention_hook=probe,
             ).logits[0]
-    except (NotImplementedError, TypeError, AttributeError):  # or it keeps the hook from its attention, or edits masks
+    except (NotImplementedError, TypeError, AttributeError):  # or it withholds the hook, or edits its masks
         return None
     return layers if layers and _repeats(logits) else None
 
@@ -120,18 +120,11 @@ def _attention(
     return attention_hook(query, key, value, mask=attention_mask, **extras), None
 
 
-def _describe_mask(
-    *, mask_function: Callable[..., Tensor], device: Any, local_size: int | None = None, **_: Any
-) -> _Mask:
-    """Asks whether a late token sees those at either edge of its window."""
-    window = local_size or 0
-    late = 2 * window + 2
-    keys, zero = (
-        torch.tensor([late - window, late - window + 1, late, late + 1], device=device),
-        torch.tensor(0, device=device),
-    )
-    seen = mask_function(zero, zero, zero + late, keys).tolist()
-    return _Mask(window if seen == [not window, bool(window), True, False] else None)
+def _describe_mask(*, mask_function: Any, config: Any, device: Any, local_size: int | None = None, **_: Any) -> _Mask:
+    tokens = torch.arange(4, device=device)
+    is_causal = mask_function(tokens[0], tokens[0], tokens[2], tokens).tolist() == [True, True, True, False]
+    is_chunked = local_size and local_size == getattr(config, "attention_chunk_size", None)
+    return _Mask(local_size or 0 if is_causal and not is_chunked else None)
 
 
 for _name in (HOOKED, _PROBED):

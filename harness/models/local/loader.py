@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ...errors import UsageError
 from ..checkpoints import hub_revision
 from . import hardware
 from .architecture import attention_layers
@@ -31,11 +32,15 @@ def load(options: LocalModel) -> tuple[Service, dict[str, str]]:
     if device.type == "cuda" and device.index is not None:
         torch.cuda.set_device(device)  # graphs are recorded on the current device
     dtype = hardware.choose_dtype(options.dtype, device)
-    model = read_model(options, dtype, device)
-    context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or sys.maxsize
-    with ThreadPoolExecutor(1) as pool:
-        tokenizer = pool.submit(read_tokenizer, options)  # it mostly waits for the Hub
-        engine, description = assemble(model, dtype, context, options)
+    try:
+        model = read_model(options, dtype).to(device)
+        context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or sys.maxsize
+        with ThreadPoolExecutor(1) as pool:
+            tokenizer = pool.submit(read_tokenizer, options)  # it mostly waits for the Hub
+            engine, description = assemble(model, dtype, context, options)
+    except torch.OutOfMemoryError as error:
+        fix = "lower model.cache_gib" if options.cache_gib else "choose a smaller model or model=vllm"
+        raise UsageError(f"{options.name} does not fit on {device}; {fix}.") from error
     template = options.template(tokenizer.result(), context, model.generation_config.eos_token_id)
     facts = {"hardware": hardware.describe(device), "dtype": str(dtype).removeprefix("torch.")}
     facts |= hub_revision(options.name, options.revision, loaded=True) | template.facts | {"engine": description}
@@ -49,11 +54,13 @@ def assemble(model: Any, dtype: torch.dtype, context: int, options: LocalModel) 
     layers = attention_layers(model, context)
     if layers is None:
         padded = PaddedEngine(model, options.concurrency, hardware.cache_bytes(options.cache_gib, device))
-        if not padded.batches:
+        if padded.max_jobs < options.concurrency:
             print(f"{options.name} cannot be batched here, so it is slow; model=vllm may serve it.", file=sys.stderr)
-        return padded, "batched on the model's own cache" if padded.batches else "one request at a time"
+        return padded, "batched on the model's own cache" if padded.max_jobs > 1 else "one request at a time"
     capacity = hardware.cache_capacity(options.cache_gib, device, sum(layer.token_bytes for layer, _ in layers))
     runner = Runner(model, layers, capacity)
+    if runner.copies_cache and device.type != "mps":
+        print(f"No fast attention serves {options.name} in {dtype} on this device, so it is slower.", file=sys.stderr)
 
     def forward(pieces: list[Piece]) -> Tensor:
         governor.adjust()

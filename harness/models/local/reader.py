@@ -18,7 +18,7 @@ from .fusion import reading_as_stored
 from .model import LocalModel
 
 
-def read_model(options: LocalModel, dtype: torch.dtype, device: torch.device) -> Any:
+def read_model(options: LocalModel, dtype: torch.dtype) -> Any:
     """To be fused before it runs."""
     logging.getLogger("transformers").setLevel(logging.ERROR)
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
@@ -27,12 +27,6 @@ def read_model(options: LocalModel, dtype: torch.dtype, device: torch.device) ->
     with _source(options) as (name, source), reading_as_stored():
         quantised.refuse_by_config(options.name, transformers.PreTrainedConfig.get_config_dict(name, **source)[0])
         model, report = loader.from_pretrained(name, dtype=dtype, output_loading_info=True, **source)
-        try:
-            model = model.to(device)
-        except torch.OutOfMemoryError as error:
-            raise UsageError(
-                f"{options.name} does not fit on {device}; choose a smaller model or model=vllm."
-            ) from error
     quantised.refuse_by_tensors(options.name, report["unexpected_keys"])
     if missing := sorted(report["missing_keys"]):  # Transformers would fill them with random numbers
         raise UsageError(f"{options.name} lacks the weights of {missing[0]}; choose a complete causal language model.")
@@ -46,12 +40,9 @@ def read_tokenizer(options: LocalModel) -> Any:
 
 @contextmanager
 def _source(options: LocalModel) -> Iterator[tuple[str, dict[str, Any]]]:
-    folder = Path(options.name).expanduser()
+    folder, source = Path(options.name).expanduser(), {"revision": options.revision, "trust_remote_code": False}
     try:
-        yield (
-            str(folder) if folder.is_dir() else options.name,
-            {"revision": options.revision, "trust_remote_code": False},
-        )
+        yield str(folder) if folder.is_dir() else options.name, source
     except (OSError, ValueError, RuntimeError, ImportError, safetensors.SafetensorError) as error:
         quantised.refuse_gguf(options.name)
         cause = str(error).strip().partition("\n")[0].rstrip(".")

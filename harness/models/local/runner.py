@@ -24,13 +24,15 @@ class Runner:
         self._model, self._device = model, model.device
         self._kinds = {layer: _fastest_attention(layer, self._device) for layer, _ in layers}
         self._layers = [(layer, self._new_cache(layer, capacity), sinks) for layer, sinks in layers]
+        self.copies_cache = MaskedAttention in self._kinds.values()
         self.features = [f"{' and '.join(sorted({kind.name for kind in self._kinds.values()}))} attention"]
 
         self._is_long = None  # for each token of the step
         body = model.base_model
         if switch := rope_switch(model):
             self._is_long = torch.zeros(max(capacity, SIZES[-1]), dtype=torch.bool, device=self._device)
-            body.rotary_emb = RopeByToken(body.rotary_emb, switch, self._is_long)
+            decoder = model.get_decoder()
+            decoder.rotary_emb = RopeByToken(decoder.rotary_emb, switch, self._is_long)
         if self._device.type == "cuda":
             graphed = GraphedBody(body.forward, [layer for layer, _ in layers], self._device)
             if graphed.record():

@@ -93,7 +93,7 @@ def test_greedy_replies_equal_those_of_generate(kind, settings):
 def test_a_hybrid_that_outgrows_its_memory_pauses_the_newest_and_changes_no_reply():
     model = tiny.model("lfm2", layer_types=["conv", "full_attention"], eos_token_id=None)
     requests = [ask(text, 400, logit_bias=(("", -100),)) for text in "abc"]
-    roomy, cramped = (run(engine_for(model, cache_gib=gib), requests) for gib in (0.01, 230_000 / 2**30))
+    roomy, cramped = (run(engine_for(model, cache_gib=gib), requests) for gib in (0.01, 460_000 / 2**30))
     assert [job.ids for job in cramped] == [job.ids for job in roomy]
     assert cramped[2].started < cramped[0].started + cramped[0].result().seconds / 2
 

@@ -5,6 +5,7 @@ A panel holds the weights of `_WIDTH` outputs: for each two inputs, one word for
 """
 
 from functools import cache
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -16,7 +17,7 @@ _REGISTERS = 4 if LANES == 16 else 2
 _WIDTH = _REGISTERS * LANES
 _TILE = 6  # rows whose sums fit in the registers
 _BLOCK = 22 * _TILE  # rows that stay in the cache while the panels pass
-_SLAB = 256  # words of a panel's depth, which stay in the cache while the rows pass
+_SLAB = 128  # words of a panel's depth, which stay in the cache while the rows pass
 
 
 class PanelProduct:
@@ -32,9 +33,8 @@ class PanelProduct:
         first = 0
         for index, weight in enumerate(weight.bfloat16().contiguous() for weight in weights):
             panels = self._panels.data_ptr() + (4 * index * self._stride if gated else 0)
-            _packer()(
-                -(-len(weight) // _WIDTH), weight.data_ptr(), len(weight), self._depth, panels, first, self._stride
-            )
+            items = -(-len(weight) // _WIDTH)
+            _packer()(items, weight.data_ptr(), len(weight), self._depth, panels, first, self._stride)
             first += 0 if gated else len(weight)
         self._bias = torch.zeros(count * _WIDTH)
         if bias is not None:
@@ -107,25 +107,13 @@ def _multiplier(dtype: torch.dtype, gated: bool) -> Kernel:
                 slab, length = at(panels, (panel * depth + start) * _WIDTH), min(_SLAB, depth - start)
                 row, ahead = 0, _SLAB * _WIDTH
                 while row < own:
-                    numbers = at(inputs, ((first + row) * depth + start) * spread)
+                    numbers, tile = at(inputs, ((first + row) * depth + start) * spread), at(sums, row * _WIDTH)
+                    stride, stretch = depth * spread if own - row > 1 else 0, (slab, length, ahead, pace)
                     if own - row >= _TILE:
-                        _add_tile(
-                            at(sums, row * _WIDTH),
-                            tile_registers,
-                            numbers,
-                            depth * spread,
-                            in_pairs,
-                            slab,
-                            length,
-                            ahead,
-                            pace,
-                        )
+                        _add_tile(tile, tile_registers, numbers, stride, in_pairs, stretch)
                         row += _TILE
                     else:
-                        stride = depth * spread if own - row > 1 else 0
-                        _add_tile(
-                            at(sums, row * _WIDTH), pair_registers, numbers, stride, in_pairs, slab, length, ahead, pace
-                        )
+                        _add_tile(tile, pair_registers, numbers, stride, in_pairs, stretch)
                         row += 2
                     ahead += length * pace
             for row in range(own):
@@ -139,18 +127,9 @@ def _multiplier(dtype: torch.dtype, gated: bool) -> Kernel:
 
 
 @inlined
-def _add_tile(
-    sums: Floats,
-    registers: int,
-    numbers: Floats,
-    stride: int,
-    in_pairs: bool,
-    slab: Floats,
-    length: int,
-    ahead: int,
-    pace: int,
-) -> None:
-    """Meanwhile it fetches its share of the next slab, `pace` words for each of this one."""
+def _add_tile(sums: Floats, registers: int, numbers: Floats, stride: int, in_pairs: bool, stretch: Any) -> None:
+    """Meanwhile it fetches its share of the next slab: from `ahead`, `pace` words for each of this one."""
+    slab, length, ahead, pace = stretch
     totals = load(sums, 0, registers)
     for word in range(length):
         prefetch(slab, ahead + word * pace)
