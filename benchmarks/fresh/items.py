@@ -18,7 +18,7 @@ class Item:
 
 @cache
 def read_data(name: str) -> Any:
-    return yaml.safe_load((Path(__file__).parent / f"{name}.yaml").read_text(encoding="utf-8"))
+    return yaml.load((Path(__file__).parent / f"{name}.yaml").read_bytes(), yaml.CSafeLoader)
 
 
 def vocabulary(name: str) -> Any:

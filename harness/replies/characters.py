@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from functools import cache
+from typing import NamedTuple
 
 # By the end of their Unicode names, so that every script is covered. East Asian marks stand for their space too.
 _MARKS = {
@@ -21,7 +23,14 @@ _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
 _POWER = re.compile(rf"(?<=\d)[{_SUPERSCRIPTS}]{{1,9}}")
 
 
-def _tables() -> tuple[dict[int, str], dict[int, str], dict[int, str]]:
+class _Tables(NamedTuple):
+    ordinary: dict[int, str]
+    quotes: dict[int, str]
+    dashes: dict[int, str]
+
+
+@cache
+def _tables() -> _Tables:
     marks, quotes, dashes = {}, dict.fromkeys(_EAST_ASIAN_QUOTES, '"') | {0x2BC: "'"}, {}
     for code in (*range(0xA0, 0x3100), *range(0xFE00, 0x10000)):
         category, name = unicodedata.category(chr(code)), unicodedata.name(chr(code), "")
@@ -35,20 +44,17 @@ def _tables() -> tuple[dict[int, str], dict[int, str], dict[int, str]]:
             quotes[code] = "'" if "SINGLE" in name else '"'
         elif category == "Po" and not name.startswith("INVERTED"):
             marks.update((code, mark) for ending, mark in _MARKS.items() if name.endswith(ending))
-    return marks | _FULL_WIDTH, quotes, dashes
-
-
-_ORDINARY, _QUOTES, _DASHES = _tables()
+    return _Tables(marks | _FULL_WIDTH, quotes, dashes)
 
 
 def ordinary(text: str) -> str:
     """With ASCII punctuation, spaces and widths, and without invisible characters or terminal colour codes."""
     text = re.sub(r"\x1b\[[\d;]{0,20}m", "", text) if "\x1b" in text else text
-    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_ORDINARY))
+    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_tables().ordinary))
 
 
 def with_straight_quotes(text: str) -> str:
-    return text.translate(_QUOTES)
+    return text if text.isascii() else text.translate(_tables().quotes)
 
 
 def with_carets(text: str) -> str:
@@ -59,4 +65,4 @@ def with_carets(text: str) -> str:
 def folded(text: str) -> str:
     """For comparing: also without case, ligatures and the many dashes."""
     text = unicodedata.normalize("NFKC", with_straight_quotes(ordinary(text))).casefold()
-    return unicodedata.normalize("NFKC", text).translate(_DASHES)
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_tables().dashes)

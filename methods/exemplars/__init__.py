@@ -105,4 +105,4 @@ def _families() -> frozenset[str]:
 
 @cache
 def _entries(family: str) -> tuple[dict[str, Any], ...]:
-    return tuple(yaml.safe_load((FOLDER / f"{family}.yaml").read_text(encoding="utf-8")))
+    return tuple(yaml.load((FOLDER / f"{family}.yaml").read_bytes(), yaml.CSafeLoader))

@@ -10,7 +10,7 @@ import sys
 from harness.cli.main import main
 for command in sys.argv[1:]:
     assert main(command.split("\\n")) == 0
-assert "torch" not in sys.modules
+assert not {"torch", "openai", "scipy.stats"} & sys.modules.keys()
 """
 
 

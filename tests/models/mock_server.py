@@ -19,6 +19,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 Body = dict[str, Any]
 
@@ -149,10 +150,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         size = int(self.headers.get("Content-Length", 0))
         sent = self.rfile.read(size)
-        response = DROPPED
+        response, self.server.mock.last_call = DROPPED, (self.path, self.headers)
         if len(sent) == size:
             response = self.server.mock.respond(
-                self.path, self.headers["Authorization"] or "", json.loads(sent or "{}")
+                urlsplit(self.path).path, self.headers["Authorization"] or "", json.loads(sent or "{}")
             )
         if response.status == 0:
             self.close_connection = True

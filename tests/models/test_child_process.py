@@ -101,3 +101,13 @@ def test_the_child_dies_with_a_killed_parent(request):
     while is_running(pid) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert not is_running(pid)
+
+
+async def test_a_child_that_was_prepared_is_the_one_that_starts_or_else_is_ended(model):
+    before = set(psutil.Process().children())
+    await model.prepare()
+    await model.close()
+    assert set(psutil.Process().children()) == before
+    await model.prepare()
+    (child,) = set(psutil.Process().children()) - before
+    assert await model.start() == {"pid": str(child.pid)}

@@ -1,6 +1,8 @@
 import shutil
 
 import pytest
+import tokenizers
+import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -145,3 +147,25 @@ def test_a_folder_is_identified_by_content(tmp_path):
 def test_thinking_marks_in_the_vocabulary_alone_leave_the_prefill_in_place():
     assert thinker(CHAT).prompt(ask("x", prefill="So")).prefill == "So"
     assert reply_to(ask("x", 40), "<think>hm</think>42</s>", thinker(CHAT)).text == "42"
+
+
+@pytest.mark.parametrize("name", ["HuggingFaceTB/SmolLM2-135M-Instruct", "HuggingFaceTB/SmolLM3-3B", "spaces"])
+def test_turns_tokenized_apart_give_the_ids_of_the_whole_text(name):
+    if name == "spaces":  # as SentencePiece does, it puts a space before the text, and one of its marks eats spaces
+        core = tokenizers.SentencePieceBPETokenizer()
+        core.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace(prepend_scheme="first")
+        core.train_from_iterator(["a b [user]ab\n[assistant]."], special_tokens=["<unk>", "<s>"], show_progress=False)
+        core.add_special_tokens([tokenizers.AddedToken("</s>", lstrip=True, normalized=False)])
+        marks = {"bos_token": "<s>", "chat_template": CHAT + "<s>"}
+        tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=core._tokenizer, **marks)
+    else:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    template = Template(tokenizer, 1024, thinking=False)
+
+    @given(st.lists(st.text("ab .\n", max_size=6), min_size=3, max_size=3))
+    def check(texts):
+        messages = tuple(map(Message, ("user", "assistant", "user"), texts))
+        whole = tokenizer.encode(template._render(messages, False), add_special_tokens=False)
+        assert template.prompt(Request(messages, 1)).ids == whole
+
+    check()

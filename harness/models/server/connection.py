@@ -55,7 +55,7 @@ class Connection:
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=concurrency, ssl=_trusted() if is_secure else True),
             headers={header: value for header, value in headers.items() if value},
-            timeout=aiohttp.ClientTimeout(sock_connect=min(timeout, 10), sock_read=timeout),
+            timeout=aiohttp.ClientTimeout(total=timeout, sock_connect=min(timeout, 10)),
             cookie_jar=aiohttp.DummyCookieJar(),
             proxy=_proxy_for(url),
         )
@@ -87,7 +87,7 @@ class Connection:
             return Listing.model_validate(response.said).data, mktime_tz(date) if date else time.time()
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             raise InfrastructureError(self._unreachable(error)) from None
-        except (aiohttp.ClientError, ValidationError):
+        except (aiohttp.ClientError, TimeoutError, ValidationError):
             pass  # A key may be good for generating and not for listing, so only a request can tell.
         return [], 0.0
 
@@ -113,7 +113,7 @@ class Connection:
         began = time.monotonic()
         try:
             status, headers, said = await self._send(path, {"model": self._name, **body})
-        except aiohttp.ClientError as error:
+        except (aiohttp.ClientError, TimeoutError) as error:
             raise _PassingError(self._unreachable(error)) from None  # the library's error holds the key
         seconds = time.monotonic() - began
         complaint = Complaint.within(said) if 200 <= status < 300 else Complaint.parse(status, said)
@@ -139,8 +139,8 @@ class Connection:
         # Pydantic's own parser refuses half a surrogate pair. What is no JSON at all is left for it to refuse.
         return _Response(response.status, response.headers, as_json(without_keys(text)))
 
-    def _unreachable(self, error: aiohttp.ClientError) -> str:
-        is_slow = isinstance(error, aiohttp.SocketTimeoutError)
+    def _unreachable(self, error: Exception) -> str:
+        is_slow = not isinstance(error, aiohttp.ClientError)
         what = "did not answer within model.timeout" if is_slow else "is down"
         return f"The server at {self._url} {what}; check it and model.url, then run again."
 

@@ -8,7 +8,7 @@ from harness.models.local import LocalModel
 from harness.models.local.loader import assemble
 from tests.models import tiny
 from tests.models.local import reference
-from tests.models.local.devices import CUDA, DEVICES
+from tests.models.local.devices import DEVICES
 from tests.models.tiny import TEMPLATE, ask, run
 
 EXPERTS = {"num_experts": 4, "num_local_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 32}
@@ -69,7 +69,7 @@ def test_every_architecture_decodes_as_the_plain_loop_does(kind, settings, path,
     assert_decodes_as_the_plain_loop(model, engine)
 
 
-@pytest.mark.parametrize("device", ["cpu", CUDA])
+@pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize(("kind", "settings", "path"), ARCHITECTURES)
 def test_in_bfloat16_every_token_is_nearly_the_best(kind, settings, path, device):
     model = tiny.model(kind, **settings, initializer_range=0.1, dtype=torch.bfloat16).to(device)

@@ -10,7 +10,9 @@ import torch
 
 from harness import ContextOverflowError, UsageError
 from harness.models.local import LocalModel
+from harness.models.local.fusion import fuse
 from harness.models.local.loader import load
+from harness.models.local.reader import read_model
 from tests.models import tiny
 from tests.models.local import reference
 from tests.models.tiny import TEMPLATE, ask
@@ -106,3 +108,20 @@ async def test_a_loaded_model_thinks_for_its_allowance_and_says_that_its_prompti
     service, facts = load(LocalModel(str(folder), thinking_tokens=5, cache_gib=0.01))
     reply = await service.generate(ask("x", 2, logit_bias=(("#", 100),)))
     assert (facts["prompting"], reply.text, reply.thought_ran_out, reply.usage.reasoning) == ("2", "##", True, 7)
+
+
+def test_float32_keeps_a_bfloat16_checkpoint_s_large_weights_as_they_are_stored(folder):
+    tiny.model(tie_word_embeddings=True).bfloat16().save_pretrained(folder)
+    model = read_model(LocalModel(str(folder)), torch.float32)
+    assert {weight.dtype for weight in model.parameters() if weight.dim() == 2} == {torch.bfloat16}
+    fuse(model, torch.float32)
+    assert {weight.dim() for weight in model.parameters()} == {1}
+    tokens, whole = torch.tensor([[3, 4, 5]]), type(model).from_pretrained(folder, dtype="float32")
+    with torch.inference_mode():
+        torch.testing.assert_close(model(tokens).logits, whole(tokens).logits, atol=1e-4, rtol=0)
+
+
+def test_a_slow_path_is_named_on_the_terminal(folder, capsys):
+    tiny.model(head_dim=8).save_pretrained(folder)
+    load(LocalModel(str(folder), device="cpu"))
+    assert "No fast attention" in capsys.readouterr().err

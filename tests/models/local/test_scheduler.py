@@ -168,3 +168,17 @@ def test_the_engine_uses_as_many_threads_as_there_are_free_cores(monkeypatch, fr
     monkeypatch.setattr(torch, "set_num_threads", chosen.append)
     ThreadGovernor().adjust()
     assert chosen[-1] == threads
+
+
+def test_replies_lie_in_few_runs_of_slots_however_long_the_cache_is_in_use():
+    runs = []
+
+    def forward(pieces):
+        runs.extend(1 + np.count_nonzero(np.diff(piece.slots) != 1) for piece in pieces)
+        return 9.0 * torch.eye(VOCABULARY)[[A] * sum(piece.logits for piece in pieces)]
+
+    engine, random = Engine(forward, Layout(20_000, grain=64), 16, Pace(512, 0)), np.random.default_rng(0)
+    for _ in range(12):
+        del runs[:]
+        run(engine, [ask(str(random.random()) * random.integers(9), int(random.integers(1, 99))) for _ in range(64)])
+    assert np.mean(runs) < 7
