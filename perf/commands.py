@@ -3,14 +3,11 @@
 import json
 import os
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-from .memory import wait_for_peak
 from .server import mock_server
+from .whole import run_harness
 
 ROUNDS = 3
 ROWS, ANSWERS = 80_000, 40_000
@@ -52,13 +49,7 @@ def measure(arguments: list[str]) -> tuple[float, int]:
         option, _, value = argument.partition("=")
         return f"{option}={next(Path(value).parent.iterdir())}" if value.endswith("*") else argument
 
-    command = [sys.executable, "-m", "harness", *map(expanded, arguments)]
-    began = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    peak, seconds = wait_for_peak(process), time.perf_counter() - began
-    if process.returncode:
-        sys.exit(f"{' '.join(command)} ended with status {process.returncode}.")
-    return seconds, peak
+    return run_harness([*map(expanded, arguments)])
 
 
 def main() -> None:

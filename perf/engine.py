@@ -20,13 +20,12 @@ import psutil
 
 from harness import Request
 
-from .memory import MEMORY_LIMIT, wait_for_peak
-
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TASKS = ("navigate", "logical_deduction_three_objects")
 PROBLEMS_PER_TASK = 16
 MAX_TOKENS = 128
 BATCH_SIZES = (1, 4, 8, 16, 32)
+MEMORY_LIMIT = 12 << 30
 TIE = {"bfloat16": 0.5, "float32": 1e-3}  # in logits; bfloat16 spaces values from 16 to 32 by 0.125
 
 
@@ -112,13 +111,25 @@ def measure(name: str, contender: Callable[[Workload, int], Contender], work: Wo
     with tempfile.NamedTemporaryFile() as file:
         Path(file.name).write_bytes(pickle.dumps((contender.__name__, work, size)))
         code = f"from perf.engine import *; contend({file.name!r})"
-        process = subprocess.Popen([python, "-c", code])
-        peak = wait_for_peak(process)
+        process, peak = subprocess.Popen([python, "-c", code]), 0
+        while process.poll() is None:
+            peak = max(peak, resident_bytes(process.pid))
+            if peak > MEMORY_LIMIT:
+                process.kill()
+            time.sleep(0.2)
         if process.returncode:
             sys.exit(f"{name} ended with status {process.returncode} at {peak / 2**30:.1f} GiB.")
         texts, seconds, cpu_seconds = pickle.loads(Path(file.name).read_bytes())
     print(f"{name:<52}{seconds:7.1f} s {cpu_seconds:7.1f} CPU s {peak / 2**30:5.1f} GiB", flush=True)
     return Result(name, texts, seconds, cpu_seconds, peak)
+
+
+def resident_bytes(pid: int) -> int:
+    try:
+        parent = psutil.Process(pid)
+        return sum(process.memory_info().rss for process in [parent, *parent.children()])
+    except psutil.NoSuchProcess:
+        return 0
 
 
 def best_lm_eval(work: Workload) -> Result:

@@ -33,7 +33,7 @@ from harness.models.template import Prompt, Template
 from harness.records.reader import read_calls
 from harness.sandboxes.pool import usable_cores
 
-from .memory import wait_for_peak
+from .whole import run_harness
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 OPTIONS = ("model=smollm2_360m", "model.device=cpu", "limit=32", "method.max_tokens=160", "cache=false")
@@ -46,12 +46,7 @@ SETTINGS = ("--parallel 8 --flash-attn on --spec-type ngram-simple", "--parallel
 def ours(job: str) -> tuple[float, list[Request], list[str]]:
     """The seconds, the requests, and their replies without the prefill."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "harness", *job.split(), *OPTIONS, f"results_dir={folder}"]
-        began = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        peak, seconds = wait_for_peak(process), time.perf_counter() - began
-        if process.returncode:
-            sys.exit(f"{' '.join(command)} ended with status {process.returncode}.")
+        seconds, peak = run_harness([*job.split(), *OPTIONS, f"results_dir={folder}"])
         (run,) = Path(folder).glob("*/*/*/run.json")
         calls = [call for call in read_calls(run.parent) if call.type == "model"]
     requests = [TypeAdapter(Request).validate_python(call.request) for call in calls]

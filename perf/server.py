@@ -84,6 +84,8 @@ async def compare(url: str, job: Job) -> float:
     calls = list(read_calls(job.path))
     replies, theirs = await timed("bare client", bare(url, [call.request["messages"] for call in calls]))
     assert read_run(job.path).complete and [call.result["text"] for call in calls] == replies == [REPLY] * REQUESTS
+    later = REQUESTS / (REQUESTS / ours - LATENCY)
+    print(f"without the first request, which goes alone to learn whether the model thinks: {later / theirs:.2f}")
     return ours / theirs
 
 
