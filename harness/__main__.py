@@ -2,7 +2,7 @@ import gc
 import sys
 
 if __name__ == "__main__":
-    gc.set_threshold(50_000)  # at the usual 700, collections take a fifth of the start-up and a third of a large job
+    gc.set_threshold(50_000, 2, 2)  # at the usual 700 objects, collections take a fifth of the start-up
     from .cli.main import main
 
     status = main(sys.argv[1:])

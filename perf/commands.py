@@ -1,30 +1,35 @@
 """The commands that users wait for, whole: the median time of three runs, and the peak memory."""
 
+import itertools
 import json
 import os
 import statistics
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from .server import mock_server
-from .whole import run_harness
+from .whole import mock_server, run_harness
 
 ROUNDS = 3
 ROWS, ANSWERS = 80_000, 40_000
 
 
 def write_inputs(folder: Path) -> None:
-    def question(number: int) -> str:
-        return f"A shop sells {number} pens on Monday and 4 on Tuesday. How many pens does it sell in all?"
+    def rows(count: int) -> Iterator[dict[str, str]]:
+        for number in range(count):
+            question = f"A shop sells {number} pens on Monday and 4 on Tuesday. How many pens does it sell in all?"
+            yield {"id": f"q{number}", "question": question, "answer": str(number + 4)}
 
-    def write(name: str, rows: list[dict[str, str]]) -> None:
-        (folder / name).write_text("".join(json.dumps(row) + "\n" for row in rows))
-
-    rows = [{"id": f"q{number}", "question": question(number), "answer": str(number + 4)} for number in range(ROWS)]
-    (folder / "rows.csv").write_text("id,question,answer\n" + "".join(",".join(row.values()) + "\n" for row in rows))
-    write("rows.jsonl", rows)
-    write("some.jsonl", rows[:ANSWERS])
-    write("outputs.jsonl", [{"id": row["id"], "output": f"The answer is {row['answer']}."} for row in rows[:ANSWERS]])
+    outputs = ({"id": row["id"], "output": f"The answer is {row['answer']}."} for row in rows(ANSWERS))
+    files = {
+        "rows.csv": itertools.chain(["id,question,answer"], (",".join(row.values()) for row in rows(ROWS))),
+        "rows.jsonl": map(json.dumps, rows(ROWS)),
+        "some.jsonl": map(json.dumps, rows(ANSWERS)),
+        "outputs.jsonl": map(json.dumps, outputs),
+    }
+    for name, lines in files.items():
+        with (folder / name).open("w") as file:
+            file.writelines(line + "\n" for line in lines)
 
 
 def commands(folder: Path, url: str, own: Path) -> dict[str, list[str]]:
@@ -54,7 +59,7 @@ def measure(arguments: list[str]) -> tuple[float, int]:
 
 def main() -> None:
     rounds: list[dict[str, tuple[float, int]]] = []
-    with tempfile.TemporaryDirectory() as name, mock_server(latency=0) as url:
+    with tempfile.TemporaryDirectory() as name, mock_server() as url:
         folder = Path(name)
         os.environ["HARNESS_CACHE"] = str(folder / "cache")
         write_inputs(folder)

@@ -4,8 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from .server import mock_server
-from .whole import run_harness
+from .whole import mock_server, run_harness
 
 
 def measure(problems: int, url: str) -> tuple[float, float]:
@@ -19,7 +18,7 @@ def measure(problems: int, url: str) -> tuple[float, float]:
 
 
 def main() -> None:
-    with mock_server(latency=0) as url:
+    with mock_server() as url:
         small, large = measure(6_500, url), measure(65_000, url)
     print(f"ten times the problems: {large[1] / small[1]:.2f}x the memory, {large[0] / small[0]:.1f}x the time")
 

@@ -6,12 +6,10 @@ The mock server has a process of its own and a fixed latency. The runner also pr
 import asyncio
 import json
 import os
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Awaitable, Iterator
-from contextlib import aclosing, contextmanager
+from collections.abc import Awaitable
+from contextlib import aclosing
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,23 +22,14 @@ from harness.runner.plan import plan
 from harness.runner.resources import Resources
 from harness.runner.run import run_job
 
+from .whole import mock_server
+
 IN_FLIGHT = 256
 REQUESTS = 10 * IN_FLIGHT
 LATENCY = 1.0
 REPLY = "Let's think step by step. " * 30 + "So the answer is 4."
 
 T = TypeVar("T")
-
-
-@contextmanager
-def mock_server(latency: float = LATENCY) -> Iterator[str]:
-    command = [sys.executable, "-m", "tests.models.mock_server", "--latency", str(latency), "--reply", REPLY]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        assert server.stdout is not None
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.terminate()
 
 
 def planned(url: str, folder: Path) -> Job:
@@ -90,7 +79,7 @@ async def compare(url: str, job: Job) -> float:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, mock_server() as url:
+    with tempfile.TemporaryDirectory() as folder, mock_server(LATENCY, REPLY) as url:
         os.environ.update(HARNESS_CACHE=f"{folder}/cache", OPENAI_API_KEY="none")
         print(
             f"{REQUESTS} requests, {IN_FLIGHT} in flight, {LATENCY} s each: at most {IN_FLIGHT / LATENCY:.0f} a second"

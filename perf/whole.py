@@ -1,11 +1,12 @@
-"""Times one command of the harness, from the interpreter's start to its end."""
+"""Times whole commands of the harness. A child's peak memory starts at its parent's, so this imports little."""
 
 import os
 import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 def run_harness(arguments: Sequence[str]) -> tuple[float, int]:
@@ -18,3 +19,15 @@ def run_harness(arguments: Sequence[str]) -> tuple[float, int]:
     if process.returncode:
         sys.exit(f"This ended with status {process.returncode}: {shlex.join(command)}")
     return seconds, usage.ru_maxrss << 10
+
+
+@contextmanager
+def mock_server(latency: float = 0.0, reply: str = "So the answer is 4.") -> Iterator[str]:
+    """Its URL."""
+    command = [sys.executable, "-m", "tests.models.mock_server", "--latency", str(latency), "--reply", reply]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        assert server.stdout is not None
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()

@@ -22,7 +22,7 @@ from .runner import Runner
 from .service import Service, Stepping
 from .threads import ThreadGovernor
 
-_CPU_PACE = Pace(prefill_tokens=512, step_cost=24)
+_CPU_PACE = Pace(prefill_tokens=512, step_cost=40)
 _GPU_PACE = Pace(prefill_tokens=2048, step_cost=128)
 _GPU_GRAIN = 256
 
