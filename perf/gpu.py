@@ -39,7 +39,7 @@ SHAPE = {
     "max_position_embeddings": 8192,
 }
 DEVICE = "cuda"
-PROBLEMS = {"cot": 1024, "coc": 256, "egcfg": 32}
+PROBLEMS = {"cot": 512, "coc": 256, "egcfg": 32}
 PEER_TOKENS = 200_000  # in a batch, with padding: as many as fit, since its step takes as long for 128 rows as for 16
 CHECKED, CHECKED_TOKENS = 16, 32
 TIE = 0.25  # in logits, which bfloat16 spaces by 0.03 here; a token at random is 5 below the best
