@@ -39,7 +39,7 @@ def commands(folder: Path, url: str, own: Path) -> dict[str, list[str]]:
         "20 problems on a server": [*model, "bench=fresh", "limit=20", f"results_dir={first}"],
         "the same, again elsewhere": [*model, "bench=fresh", "limit=20", f"results_dir={second}"],
         "report of that run": ["report", f"results_dir={first}"],
-        "check of the two": ["check", f"baseline={first}/fresh/cot/*", f"candidate={second}/fresh/cot/*"],
+        "check of the two": ["check", f"baseline={first}/fresh/cot/mock-*", f"candidate={second}/fresh/cot/mock-*"],
         "doctor": ["doctor"],
     }
     for kind in ("csv", "jsonl"):
@@ -52,7 +52,7 @@ def commands(folder: Path, url: str, own: Path) -> dict[str, list[str]]:
 def measure(arguments: list[str]) -> tuple[float, int]:
     def expanded(argument: str) -> str:
         option, _, value = argument.partition("=")
-        return f"{option}={next(Path(value).parent.iterdir())}" if value.endswith("*") else argument
+        return f"{option}={next(Path(value).parent.glob(Path(value).name))}" if value.endswith("*") else argument
 
     return run_harness([*map(expanded, arguments)])
 
