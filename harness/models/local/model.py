@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -42,7 +41,6 @@ class _InChild:
         os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # a waiting thread soon yields its core to the late one
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
         gc.disable()  # the libraries make a million objects that last, and collections would go through them all
-        sys.modules["scipy"] = None  # type: ignore[assignment]  # they would import it, and use none of it here
         from .paging import paging_in
 
         with paging_in():

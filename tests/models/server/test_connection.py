@@ -1,7 +1,12 @@
 """What the environment says about the way to a server."""
 
+import shutil
+import ssl
+import subprocess
+
 import pytest
 
+from harness import InfrastructureError
 from harness.models.server import ServerModel
 from tests.models.mock_server import MockServer
 from tests.models.serving import asking, serving
@@ -25,5 +30,24 @@ async def test_a_proxy_is_used_unless_the_host_is_exempt(monkeypatch, bypassed, 
         model = ServerModel(server.url, "mock")
         try:
             assert (await model.generate(asking())).text == answer
+        finally:
+            await model.close()
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+async def test_a_certificate_must_be_trusted(monkeypatch, tmp_path):
+    file = tmp_path / "own.pem"
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=mock -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*command.split(), "-keyout", file, "-out", file], check=True, capture_output=True)
+    context, server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), MockServer(lambda _: "4")
+    context.load_cert_chain(file)
+    server._http.socket = context.wrap_socket(server._http.socket, server_side=True)
+    model = ServerModel(server.url.replace("http", "https"), "mock")
+    with server:
+        with pytest.raises(InfrastructureError):
+            await model.start()
+        monkeypatch.setenv("SSL_CERT_FILE", str(file))
+        try:
+            assert (await model.generate(asking())).text == "4"
         finally:
             await model.close()
