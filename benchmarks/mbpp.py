@@ -11,12 +11,22 @@ from .sources import Hub, fingerprint, load_rows
 
 HUB_DATASET = "google-research-datasets/mbpp"
 HUB_DATASET_ET = "dz1/CodeScore-MBPP-ET"
-_IDS = {"test": range(11, 511), "train": range(601, 975)}
+_NOT_IN_PLUS = {561, 570, 571, 574, 575, 582, 584, 595, 601, 609, 613, 617, 621, 625, 627, 634, 636, 640, 642}
+_NOT_IN_PLUS |= {727, 729, 738, 746, 747, 756, 761, 768, 774, 776, 779, 783, 789, 795, 802}
+_PLUS_IDS = {*range(554, 645), *range(720, 810)} - _NOT_IN_PLUS
+"""MBPP+ tests on these, so they are no place to develop a prompt."""
+_IDS = {
+    "test": {*range(11, 511)},
+    "validation": {*range(511, 601)} - _PLUS_IDS,
+    "train": {*range(601, 975)} - _PLUS_IDS,
+}
 _DIGESTS = {
     ("full", "test"): "f4e5bed585def1e076aaac09b0cc0ac3cc0543c12626351c8fba821c117cf2ec",
-    ("full", "train"): "a5f6042a03b837f4fb887b0bd174327492a61cb47b65ac6e4e73c0d92ef23c05",
+    ("full", "train"): "56452f0da49dc86c04ecf5003b0bb5dbb84fd292248868ddf8549b626342b5fc",
+    ("full", "validation"): "a48145fe54abf631b0d35ef99a782aab4953ee9bc7d6cada56cf2e08ed2cd180",
+    ("sanitized", "validation"): "fee5652abc15fda3e4d208e5009610bada4cab51195f1d0370cc075de770ff5e",
     ("sanitized", "test"): "6807730cb28262c1ee5bca1a2f75cd0dc0c6ae75479949e3c22657a2c52e99d4",
-    ("sanitized", "train"): "3329f50075bbe00499de97dd132038b77a6895ba7df5d0567185dd8637700195",
+    ("sanitized", "train"): "fcd5370cbe9c3fd63ab5e3774deecb209bbc9b501cabe07c30db468cd4b218d2",
 }
 _ET_DIGEST = "af88e66a5c959a46ec442d635826242e2d81c46ae04cf158e9f07dd5068abd12"
 
@@ -39,14 +49,18 @@ class _Item:
 @dataclass
 class Mbpp(Published):
     subset: Literal["full", "sanitized"] = "full"
-    split: Literal["test", "train"] = "test"
+    split: Literal["test", "validation", "train"] = "test"
 
     def load(self) -> Catalog:
         items = self._full() if self.subset == "full" else self._sanitized()
         self._items = {str(number): items[number] for number in sorted(items) if number in _IDS[self.split]}
         shown = [(name, item.text, item.setup, item.asserts) for name, item in self._items.items()]
         rows_digest, notes = fingerprint(shown, _DIGESTS[self.subset, self.split])
-        labels = {"sanitized subset": self.subset == "sanitized", "training split": self.split == "train"}
+        labels = {
+            "sanitized subset": self.subset == "sanitized",
+            "validation split": self.split == "validation",
+            "training split": self.split == "train",
+        }
         return Catalog(
             tasks={"mbpp": list(self._items)},
             kind="function",

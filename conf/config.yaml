@@ -14,6 +14,9 @@ samples: 1 # solutions per problem, for pass@k; needs a method that samples, as 
 seed: 0 # fixes the order of the problems and all sampling
 budget:
   tokens: null # per problem: generated plus prompt tokens, a repeated prefix charged once
+  spare_first: false # let the first attempt finish whatever it costs; tables show budget=N+
+control: false # also run each method's control at equal tokens, or only that of some: control=[coc]
+claims: [] # judged when the command ends: claims=[{method:coc,beats:cot}]
 protocol: visible # or oracle: draw attempts until one passes the scoring tests, labelled as such
 concurrency: 64 # problems at once
 cache: true # reuse replies from earlier runs (kept in $HARNESS_CACHE, or your cache folder)

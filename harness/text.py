@@ -13,6 +13,14 @@ def some(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
+def signed_points(share: float) -> str:
+    return f"{100 * share:+z.1f}".replace("-", "−")
+
+
+def p_text(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
 def natural(text: str) -> list[str | int]:
     """A sort key that puts "size=8" before "size=16"."""
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]{1,18})", text))]

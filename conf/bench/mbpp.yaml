@@ -2,5 +2,5 @@
 _target_: harness.benchmarks.mbpp.Mbpp
 tasks: null
 subset: full  # or sanitized: 257 test problems with reworded tasks
-split: test  # or train, for developing prompts
+split: test  # or, without the problems of MBPP+, train (266) for developing prompts and validation (51) for checking them
 data_dir: ${data_dir}

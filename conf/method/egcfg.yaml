@@ -1,6 +1,8 @@
 # EG-CFG: steers each line of code by traces of candidate continuations
 _target_: harness.methods.egcfg.EgCfg
-attempts: null # at most this many, unguided ones first and the rest in a fixed shuffle; null is the grid in order
+attempts: null # at most this many: unguided ones first, and then from the mildest strength up
+grid_order: false # with no limit on attempts, go through the grid in order, as the paper does
+prose: true # the reply may reason before its code; false opens it with the fence
 # The grid, outermost first.
 horizons: [2, 3, 6, 8] # lines in a candidate; null lets it run to the end
 templates: [plain, long] # the task alone; or asking for one small operation on each line; `examples` adds three to plain
@@ -9,7 +11,9 @@ gammas: [0, 0.5, 1, 3] # strength of guidance: 0 is none, and 1 follows the sign
 candidates: 3 # sampled before each line
 top_up: 0 # this many more, at 1.2 times the temperature, when too few are distinct
 top_p: 0.95
-trace: full # or minimal: only the function's final variables
+top_k: null # only this many of the plain prompt's likeliest tokens can win; null lets any
+trace: full # every step; minimal: the function's final variables; outcome: only what it returned or raised
+verdicts: false # the signal says of each run whether its visible test passed
 trace_limits:
   _target_: harness.methods.tracing.TraceLimits
   head: 20 # events kept from the start of a trace

@@ -4,7 +4,7 @@ defaults:
   - _self_
 
 _target_: harness.methods.sampling.SelfConsistency
-n: 40 # samples
+n: null # samples; null is as many as budget.tokens allows, or 40 without a budget
 temperature: 0.4
 top_p: 1.0
 concurrency: 8 # samples of one problem at once

@@ -20,7 +20,7 @@ def run(arguments: list[str]) -> int:
         return DONE  # Hydra has answered a flag such as --cfg
     if own == arguments and any(config["gpus"] or "url" not in config["model"] for config in configs):
         refuse(arguments, ["gpus"], "without launcher=")
-    return (run_all if own == arguments else launch_all)(plan_all(configs), arguments)
+    return (run_all if own == arguments else launch_all)(plan_all(configs, own), arguments)
 
 
 def score(arguments: list[str]) -> int:
@@ -37,7 +37,7 @@ def score(arguments: list[str]) -> int:
     for config in configs:
         config["names"]["model"] = str(config.pop("name") or _path(config, "outputs").stem)
         config["model"], config["changes"]["model"] = {}, {}
-    return run_all(plan_all(configs), ["score", *arguments])
+    return run_all(plan_all(configs, arguments), ["score", *arguments])
 
 
 def _score_run(current: Options, arguments: list[str]) -> int:
@@ -58,16 +58,24 @@ def _score_run(current: Options, arguments: list[str]) -> int:
 
 
 def report(arguments: list[str]) -> int:
+    from ..claims.verdicts import Finding
     from ..report import write_report
+    from .experiment import statement_of
     from .tables import say
+    from .verdicts import show_findings
 
     allow_only(arguments, "report", "experiment")
-    for results_dir in dict.fromkeys(_path(config, "results_dir") for config in compose_jobs("config", arguments)):
-        say(f"Report: {write_report(results_dir)}")
+    configs = compose_jobs("config", arguments)
+    findings: list[Finding] = []
+    for results_dir in dict.fromkeys(_path(config, "results_dir") for config in configs):
+        stated = filter(None, [statement_of(configs, arguments)])
+        say(f"Report: {write_report(results_dir, stated, findings.extend)}")
+    show_findings(findings)
     return DONE
 
 
 def export(arguments: list[str]) -> int:
+    from ..claims.statements import keep, kept_in
     from ..records.export import export as export_runs
     from .tables import say
 
@@ -75,6 +83,8 @@ def export(arguments: list[str]) -> int:
     configs = compose_jobs("export", arguments)
     for results_dir, to in dict.fromkeys((_path(config, "results_dir"), _path(config, "to")) for config in configs):
         say(f"Exported {len(export_runs(results_dir, to))} runs to {to}.")
+        for statement in kept_in(results_dir):
+            keep(statement, to)
     return DONE
 
 

@@ -20,6 +20,7 @@ from ..contracts.config import Options
 from ..errors import UsageError, require_known
 from ..records.reader import RUN
 from ..records.redaction import is_secret, redacted, remember
+from ..runner.settings import SWEEP
 from .literals import as_typed, quoted
 from .presets import Presets
 
@@ -72,7 +73,12 @@ def resolved(config: DictConfig) -> Options:
     if "base" in fields["bench"]:
         names["base"] = next(choice for key, choice in choices.items() if key.endswith("@bench.base"))
         changes["base"] = dict(_changes(fields["bench"]["base"], preset["bench"]["base"]))
-    return fields | {"names": names, "changes": changes}
+    sweep = {key: fields.pop(key) for key in ("claims", "control")} | {
+        "experiment": choices.get("experiment"),
+        "method": choices["method"],
+        "overrides": [each for each in HydraConfig.get().overrides.task if each.lstrip("+").startswith("method")],
+    }
+    return fields | {"names": names, "changes": changes, SWEEP: sweep}
 
 
 @cache

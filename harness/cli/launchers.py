@@ -23,7 +23,7 @@ from ..runner.resume import latest_folder
 from ..runner.run import run_job
 from .config import run_hydra
 from .literals import quoted
-from .sweep import prepare_folders, show_results, with_resources
+from .sweep import Sweep, show_results, with_resources
 
 EXTRAS = {"ray": ("ray", "ray"), "slurm": ("submitit", "slurm"), "local": ("submitit", "slurm")}
 
@@ -32,15 +32,22 @@ def is_launcher_option(argument: str) -> bool:
     return re.match(r"launcher=|\+*hydra[./]launcher", argument) is not None
 
 
-def launch_all(jobs: Sequence[Job], arguments: Sequence[str]) -> int:
+def launch_all(sweep: Sweep, arguments: Sequence[str]) -> int:
     options = list(filter(is_launcher_option, arguments))
     for name, (module, extra) in EXTRAS.items():
         if f"launcher={name}" in options and not find_spec(module):
             raise UsageError(f'launcher={name} is not installed; run: pip install ".[{extra}]"')
-    for option, _ in (secret for job in jobs for secret in secrets_in(job.config)):
+    for option, _ in (secret for job in sweep.jobs for secret in secrets_in(job.config)):
         raise UsageError(f"A launcher would write {option} to its files; put the key in OPENAI_API_KEY or HF_TOKEN.")
+    sweep.begin()
+    _launch(sweep.jobs, options)
+    if controls := [control for job in sweep.jobs for control in sweep.control_after(job)]:
+        _launch(controls, options)
+    return show_results([*sweep.jobs, *controls], sweep.statement, arguments)
+
+
+def _launch(jobs: Sequence[Job], options: Sequence[str]) -> None:
     settings = jobs[0].settings
-    prepare_folders(jobs)
     shards = [_shard_config(job, shard) for job in jobs for shard in job.settings.shards_asked]
     working_dir, import_path = Path.cwd(), list(sys.path)
 
@@ -60,7 +67,6 @@ def launch_all(jobs: Sequence[Job], arguments: Sequence[str]) -> int:
         print(f"The launcher reports {type(error).__name__}: {error}", file=sys.stderr)
     for path in filter(None, (latest_folder(each) for job in jobs for each in (job.base, job) if each)):
         summarise(RunFolder(path))
-    return show_results(jobs, arguments)
 
 
 def _run_shard(config: Options) -> None:

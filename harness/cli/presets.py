@@ -31,6 +31,11 @@ class Presets:
         """Every value that a preset gives to an option of this name."""
         return values_in(self._files, option)
 
+    def names(self, group: str) -> list[str]:
+        """As they are typed."""
+        folders = (folder / group for folder in self._folders)
+        return [file.relative_to(each).with_suffix("").as_posix() for each in folders for file in each.rglob("*.yaml")]
+
     def having(self, group: str, option: str) -> list[str]:
         """The group's presets that set the option."""
         return sorted({file.stem for file, keys in self._files.items() if file.parent.name == group and option in keys})

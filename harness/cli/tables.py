@@ -2,11 +2,12 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean, median, quantiles
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
@@ -19,6 +20,9 @@ from ..records.shortfall import Shortfall
 from ..records.tally import Tally
 from ..records.usage import add_rows
 from ..text import plural
+
+if TYPE_CHECKING:
+    from ..claims.measured import Measured
 
 _GENERATED = ("generated", "of which reasoning", "calls that thought")
 
@@ -50,6 +54,16 @@ class Shown:
     @cached_property
     def shortfall(self) -> Shortfall | None:
         return Shortfall.of(self.run, self.tally.causes)
+
+    @cached_property
+    def measured(self) -> "Measured":
+        from ..claims.measured import Measured, Spending
+
+        result, run = self.result, self.run
+        spending = tuple(Spending.of(sample) for sample in read_samples(self.path) if sample.key in result.keys)
+        names = run.label("bench") + tasks_label(run, result.tasks), run.label("model"), run.label("method")
+        shortfall = self.shortfall.share if self.shortfall else 0
+        return Measured(run, *names, result.pass_at(1), result.weights, spending, shortfall)
 
     @property
     def heading(self) -> str:
@@ -105,7 +119,7 @@ def show_comparison(runs: Sequence[Shown]) -> None:
     header = ["bench", "method", "model", "n", "accuracy", "median s", "prompt tokens", *_GENERATED]
     for shown in (shown for shown in runs if shown.shortfall):
         say(f"\nWarning on {shown.heading}: {shown.shortfall}.")
-    say(_table("Comparison (time and tokens per problem)", header, rows, text_columns=3))
+    say(terminal_table("Comparison (time and tokens per problem)", header, rows, text_columns=range(3)))
     owners: dict[str, list[str]] = {}
     for shown in runs:
         for note in _notes(shown):
@@ -137,7 +151,9 @@ def _accuracy(shown: Shown) -> Table:
         scores = result.pass_at(k)
         rows.append([f"pass@{k}", str(len(scores)), "", _percent(average(scores, result.weights)), ""])
     width = 5 if tally.strict else 4
-    return _table("Accuracy", ["task", "n", "correct", "accuracy", "strict"][:width], [row[:width] for row in rows])
+    return terminal_table(
+        "Accuracy", ["task", "n", "correct", "accuracy", "strict"][:width], [row[:width] for row in rows]
+    )
 
 
 def _latency(shown: Shown) -> Table:
@@ -145,7 +161,7 @@ def _latency(shown: Shown) -> Table:
     for part, seconds in shown.tally.seconds.items():
         slow = quantiles(seconds, n=20, method="inclusive")[-1] if len(seconds) > 1 else seconds[0]
         rows.append([part, *(f"{value:.3f}" for value in (fmean(seconds), median(seconds), slow))])
-    return _table("Latency (seconds per problem)", ["part", "mean", "median", "95th percentile"], rows)
+    return terminal_table("Latency (seconds per problem)", ["part", "mean", "median", "95th percentile"], rows)
 
 
 def _tokens(shown: Shown) -> Table:
@@ -158,7 +174,7 @@ def _tokens(shown: Shown) -> Table:
         for row in usage
     ]
     header = ["purpose", "calls", "prompt", "of which cached", *_GENERATED, "cost"]
-    return _table("Tokens (per problem)", header[: max(map(len, rows), default=7)], rows)
+    return terminal_table("Tokens (per problem)", header[: max(map(len, rows), default=7)], rows)
 
 
 def _notes(shown: Shown) -> list[str]:
@@ -187,9 +203,17 @@ def _notes(shown: Shown) -> list[str]:
     return notes
 
 
-def _table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int = 1) -> Table:
+def terminal_table(
+    title: str,
+    header: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    text_columns: Container[int] = (0,),
+    notes: Sequence[str] = (),
+) -> Table:
     table = Table(
-        title=title,
+        title=_printable(title),
+        caption=_printable("\n".join(notes)),
+        caption_justify="left",
         title_justify="left",
         title_style="bold",
         box=box.SIMPLE_HEAD,
@@ -197,7 +221,7 @@ def _table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]], tex
         min_width=len(title),
     )
     for index, name in enumerate(header):
-        table.add_column(name, justify="left" if index < text_columns else "right", overflow="fold")
+        table.add_column(name, justify="left" if index in text_columns else "right", overflow="fold")
     for row in rows:
         table.add_row(*map(_printable, row))
     return table

@@ -22,7 +22,12 @@ COMMANDS = {
         "bench=, method= and sandbox= and their options are as for a run; the method is direct unless you name one.\n"
         "A run folder is graded again whole, and takes only the options of its bench and sandbox.",
     ),
-    "report": Command("", "tables, figures and a page in <results_dir>/report/", ("results_dir",)),
+    "report": Command(
+        "",
+        "tables, figures and a page in <results_dir>/report/",
+        ("results_dir",),
+        "It ends with the verdicts on the claims kept with the runs, and on those of an experiment= that you name.",
+    ),
     "check": Command(
         "baseline=RUN [candidate=RUN]",
         "the regression gate",

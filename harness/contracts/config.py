@@ -16,6 +16,6 @@ class Config(TypedDict, total=False):
     sandbox: Options
     names: dict[str, str]  # of the presets: bench, method, model and, for an extended test set, base
     changes: dict[str, dict[str, str]]  # the options of each that differ from its preset
-    budget: dict[Literal["tokens"], int | None]
+    budget: dict[Literal["tokens", "spare_first"], bool | int | None]
     protocol: Literal["visible", "oracle"]
     outputs: str | int | float | None

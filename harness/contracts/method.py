@@ -44,6 +44,10 @@ class Context(Protocol):
     def seed(self) -> int:
         """The run's seed."""
 
+    @property
+    def budget(self) -> int | None:
+        """The tokens that one problem may take, if the run limits them."""
+
     async def generate(self, request: Request) -> Reply: ...
 
     def branch(
@@ -71,6 +75,7 @@ class Method(Protocol):
     """Usually a frozen dataclass whose fields are its options, checked against their annotations.
 
     One that samples has a `temperature`, or else `to_sample`: the option that would end its being greedy, if it is.
+    One whose traits name a control may have `control_options`, which `control=true` gives to that method.
     """
 
     @property

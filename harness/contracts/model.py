@@ -26,6 +26,7 @@ class Guidance:
 
     messages: tuple[Message, ...]
     gamma: float
+    top_k: int | None = None  # unless gamma is 1: only p's k likeliest can win, and q is 0 outside its own
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ class Request:
     @property
     def key(self) -> str:
         """As records, the response cache and replay know it. Covers all that can change the reply."""
-        return digest({name: value for name, value in without_defaults(self).items() if name != "purpose"})
+        asked = without_defaults(self) | ({"guidance": without_defaults(self.guidance)} if self.guidance else {})
+        return digest({name: value for name, value in asked.items() if name != "purpose"})
 
     def spent_by(self, reply: "Reply") -> bool:
         """Whether the budget ended the reply."""

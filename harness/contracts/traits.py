@@ -14,6 +14,8 @@ class Traits:
     title: str = ""  # its full name
     variant_option: str = ""  # runs that differ in this option share a figure
     draws_option: str = ""  # counts its samples; runs that differ in this or the budget are joined by a line
+    control: str = ""  # the method that samples plainly, beside which it is set at equal tokens
+    control_inner: str = ""  # what that must sample, if it matters
     # Of a benchmark
     size_option: str = ""  # accuracy is drawn against this option
     large_download: bool = False  # so `doctor` does not fetch it

@@ -2,13 +2,24 @@
 
 import math
 from collections.abc import Mapping
+from typing import TypeVar
 
+T = TypeVar("T")
 EPSILON = 1e-8
 
 
 def guided_score(plain: float, guided: float, gamma: float) -> float:
     """Of a token with these two log-probabilities."""
     return (1 - gamma) * math.log(math.exp(plain) + EPSILON) + gamma * math.log(math.exp(guided) + EPSILON)
+
+
+def top_choice(plain: Mapping[T, float], guided: Mapping[T, float], gamma: float) -> T:
+    """Only the plain prompt's listed tokens can win, and one missing from the guided list has probability 0."""
+    return max(plain, key=lambda token: guided_score(plain[token], guided.get(token, -math.inf), gamma))
+
+
+def likeliest(logprobs: Mapping[T, float], count: int) -> dict[T, float]:
+    return dict(sorted(logprobs.items(), key=lambda item: -item[1])[:count])
 
 
 def certain_choice(plain: Mapping[int, float], guided: Mapping[int, float], gamma: float) -> int | None:

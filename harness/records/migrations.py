@@ -12,6 +12,7 @@ _TRAITS: dict[tuple[str, str], dict[str, Any]] = {
     ("back end", "replay"): {"offline": True},
     ("back end", "recorded"): {"offline": True, "imported": True},
 }
+_CONTROLS = {"coc": {"control": "self_consistency", "control_inner": "cot"}, "egcfg": {"control": "best_of_n"}}
 
 
 def migrated(run: dict[str, Any]) -> dict[str, Any]:
@@ -20,4 +21,4 @@ def migrated(run: dict[str, Any]) -> dict[str, Any]:
     traits = {
         key: value for (part, name), own in _TRAITS.items() if names.get(part) == name for key, value in own.items()
     }
-    return {"traits": traits} | run
+    return run | {"traits": _CONTROLS.get(run["method"], {}) | run.get("traits", traits)}

@@ -16,6 +16,8 @@ from .account import Scores, Weights, average
 
 Values = NDArray[np.float64]
 
+ALPHA = 0.05
+POWER = 0.8
 RESAMPLES = 4000
 # With fewer problems in a task, or fewer outcomes that differ from their task's usual one, a bootstrap is too narrow.
 MIN_TASK_SIZE = 5
@@ -120,6 +122,21 @@ def sign_flip_p(changes: Values) -> float:
         spectrum *= np.fft.rfft(spaced)
     chance = round(float(np.fft.irfft(spectrum)[: gained + 1].sum()), 14)
     return min(max(chance, 1e-12), 1.0)  # below the floor, the sum is rounding noise
+
+
+def problems_needed(changes: Scores, weights: Weights, effect: float, alpha: float) -> int:
+    """How many problems would show a true difference of `effect` four times in five, if they flip as often as these.
+
+    This is Connor's formula, with a correction for continuity since the test is exact, to two digits.
+    """
+    values, parts = np.fromiter(changes.values(), float), shares(changes, weights)
+    size = _effective_size(parts)
+    flips = max(effect, (size * (parts @ values**2) + 1) / (size + 2))
+    quantile = NormalDist().inv_cdf
+    spread = quantile(1 - alpha / 2) * math.sqrt(flips) + quantile(POWER) * math.sqrt(flips - effect**2)
+    count = ((spread / effect) ** 2 + 2 / effect) * len(values) / size
+    step = 10 ** max(0, int(math.log10(count)) - 1)
+    return int(math.ceil(count / step) * step)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -2,8 +2,11 @@
 
 import shutil
 import sys
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from ..claims.statements import Statement, kept_in
+from ..claims.verdicts import Finding, judge
 from ..errors import UsageError
 from ..escape import one_line
 from ..records.reader import require_runs
@@ -14,8 +17,13 @@ from .page import DetailWriter, write_page
 from .tables import build_tables, write_tables
 
 
-def write_report(results_dir: Path) -> Path:
-    """Write `results_dir/report/` afresh and return it. Runs that cannot be read are named and left out."""
+def write_report(
+    results_dir: Path, stated: Iterable[Statement] = (), judged: Callable[[list[Finding]], None] = lambda _: None
+) -> Path:
+    """Write `results_dir/report/` afresh and return it. Runs that cannot be read are named and left out.
+
+    `judged` is given the findings on the claims kept with the runs, and on those `stated` here.
+    """
     from .figures import write_figures
 
     folders = require_runs(results_dir)
@@ -33,7 +41,10 @@ def write_report(results_dir: Path) -> Path:
         for entry in (entry for entry in entries if entry.shortfall):
             warning = f"Warning on {entry.method} on {entry.bench} with {entry.model}: {entry.shortfall}."
             print(one_line(warning), file=sys.stderr)
-        tables = build_tables(entries)
+        results = [entry.measured for entry in entries]
+        findings = [finding for statement in kept_in(results_dir, stated) for finding in judge(statement, results)]
+        judged(findings)
+        tables = build_tables(entries, findings)
         write_tables(tables, report / "tables")
         figures = write_figures(entries, report / "figures")
         write_page(report, results_dir, runs, entries, tables, figures, skipped)

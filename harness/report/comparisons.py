@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
-from ..records.statistics import Paired, compare, differences, holm, weighted_only
+from ..grouping import grouped
+from ..records.statistics import ALPHA, Paired, compare, differences, holm, weighted_only
 from .entries import Entry, method_order
-from .names import grouped
-
-ALPHA = 0.05
 
 
 @dataclass(frozen=True)

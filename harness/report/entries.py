@@ -8,6 +8,8 @@ from functools import cached_property
 
 import pandas as pd
 
+from ..claims.measured import Measured, Spending
+from ..grouping import grouped
 from ..records.account import Result, Scores, headline, tasks_label, weighting
 from ..records.schema import Run
 from ..records.shortfall import Shortfall
@@ -15,7 +17,7 @@ from ..records.statistics import Estimate, accuracy
 from ..records.tally import STOPPED
 from ..text import natural, plural
 from .frames import LoadedRun, among, scores_of
-from .names import Name, grouped, name_runs
+from .names import Name, name_runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +93,13 @@ class Entry:
     @cached_property
     def shortfall(self) -> Shortfall | None:
         return Shortfall.of(self.run, self.samples["shortfall"])
+
+    @cached_property
+    def measured(self) -> Measured:
+        tokens = (None if pd.isna(count) else count for count in self.samples["charged_tokens"].tolist())
+        spending = tuple(map(Spending, tokens, self.samples["passed_early"].tolist()))
+        shortfall = self.shortfall.share if self.shortfall else 0
+        return Measured(self.run, self.bench, self.model, self.method, self.scores, self.weights, spending, shortfall)
 
     @cached_property
     def notes(self) -> tuple[str, ...]:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ..grouping import grouped
 from .entries import Entry
-from .names import grouped
 
 
 def footnotes(entries: Sequence[Entry], *, averages: bool = True) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..claims.measured import Spending
 from ..errors import UsageError
 from ..records.account import Account, Result, Scores
 from ..records.reader import find_runs, read_run, read_samples
@@ -127,9 +128,11 @@ def _numbers(sample: Sample, run: Run) -> dict[str, Any]:
         "concurrency": process.concurrency if process else None,
         "attempts": len(sample.attempts),
         "guided_attempts": sum(bool(attempt.tags.get("guided")) for attempt in sample.attempts),
+        "spoilt_attempts": sum(bool(attempt.tags.get("spoilt")) for attempt in sample.attempts),
         "chosen": sample.chosen,
         "score": chosen.score if chosen else None,
         "accepted": bool(chosen and (chosen.accepted or chosen.correct)),
+        "passed_early": Spending.of(sample).cut_short,
         "written": sample.written,
         **{TAG + name: value for name, value in sample.tags.items()},
     }

@@ -2,19 +2,18 @@
 
 import json
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ..digests import digest
+from ..grouping import grouped
 from ..records.schema import Run
 from ..records.weights import weights_of
 from ..text import dotted
 
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 Facets = dict[str, Any]
 
 UNKNOWN = object()  # differs from nothing
@@ -58,13 +57,6 @@ def name_runs(runs: Mapping[Path, Run]) -> dict[Path, Name]:
     tell_apart(row_and_seed, lambda path: {"rerun": _date(runs[path].since)})
     tell_apart(row_and_seed, lambda path: {f"folder {up}": part for up, part in enumerate(reversed(path.parts))})
     return names
-
-
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups: dict[K, list[T]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
 
 
 def _row(name: Name) -> tuple[str, str, str]:

@@ -78,6 +78,7 @@ class Job:
             "version": self.method.version,
             "files": digest([digest_path(path) for path in self.method.files]),
         }
+        budget = self.settings.budget
         identity = {
             "bench": {
                 "target": self.config["bench"]["_target_"],
@@ -89,7 +90,7 @@ class Job:
             "model": dict(self.model.identity),
             "abilities": sorted(self.model.abilities),
             "seed": self.settings.seed,
-            "budget": self.settings.budget.tokens,
+            "budget": vars(budget) if budget.spare_first else budget.tokens,
             "protocol": self.settings.protocol,
         }
         return dict(redacted(json.loads(json.dumps(identity))))
@@ -103,23 +104,13 @@ class Job:
     @cached_property
     def labels(self) -> dict[str, str]:
         """How tables name the bench, method and model."""
-        settings, model = self.settings, self.settings.changes["model"]
-        budget = {"budget": str(settings.budget.tokens)} if settings.budget.tokens else {}
-        changes = {
-            "bench": settings.changes["bench"],
-            "method": settings.changes["method"] | budget,
-            "model": {key: model[key] for key in model if key.split(".")[0] in self.model.identity},
-        }
-        labels = {
-            group: " ".join([settings.names[group], *(f"{key}={value}" for key, value in options.items())])
-            for group, options in changes.items()
-        }
-        labels["method"] += " (oracle)" if settings.protocol == "oracle" else ""
-        return labels
+        label = self.settings.label
+        return {"bench": label("bench"), "method": label("method"), "model": label("model", self.model.identity)}
 
     async def solve(self, problem: Problem, model: Model, sandbox: Sandbox, oracle: Oracle, **episode: Any) -> Solved:
         """Under the job's seed, budget and protocol."""
-        episode |= {"seed": self.settings.seed, "budget_tokens": self.settings.budget.tokens}
+        budget = self.settings.budget
+        episode |= {"seed": self.settings.seed, "budget_tokens": budget.tokens, "spares_first": budget.spare_first}
         asked = oracle if self.settings.protocol == "oracle" else None
         return await solve(self.method, problem, model, sandbox, oracle=asked, **episode)
 

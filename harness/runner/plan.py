@@ -15,9 +15,9 @@ from ..errors import UsageError
 from ..models.recorded import REFERENCE, RecordedModel
 from ..records.redaction import REDACTED, remember, secrets_in
 from ..solving import solve
-from .instantiate import build, construct
+from .instantiate import build
 from .job import Job, method_options
-from .settings import GROUPS, Settings
+from .settings import SWEEP, Settings
 from .source import source_digest, targets_in
 
 KIND_NAMES = {"question": "questions", "function": "functions", "stdio": "whole programs", "snippet": "snippets"}
@@ -32,11 +32,11 @@ class UnsuitedError(UsageError):
 
 
 def plan(options: Mapping[str, Any]) -> Job:
-    config = cast(Config, options)  # checked below, part by part
+    config = cast(Config, {key: options[key] for key in options if key != SWEEP})  # checked below, part by part
     for option, _ in (secret for secret in secrets_in(config) if secret[1] == REDACTED):
         raise UsageError(f"Option {option} is a secret, which no record or message keeps; add +{option}=VALUE.")
     remember(config)
-    settings: Settings = construct(Settings, {key: options[key] for key in options if key not in GROUPS})
+    settings = Settings.of(config)
     method: Method = build(config["method"], "method")
     launcher: Launcher = build(config["sandbox"], "sandbox")
     base = plan(_base_config(config)) if config["bench"].get("base") else None

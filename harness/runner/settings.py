@@ -1,17 +1,27 @@
 """One job's resolved configuration, as conf/config.yaml lays it out."""
 
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
 from ..errors import UsageError
+from .instantiate import construct
+
+GROUPS = ("bench", "method", "model", "sandbox")
+SWEEP = "sweep"  # what a configuration says of all the command's jobs, and no run keeps
 
 
 @dataclass(frozen=True)
 class Budget:
     tokens: PositiveInt | None = None
+    spare_first: bool = False
+
+    def __post_init__(self) -> None:
+        if self.spare_first and not self.tokens:
+            raise UsageError("Option budget.spare_first has no effect without budget.tokens; leave it out.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +56,21 @@ class Settings:
         if self.rerun and self.shard is not None:
             raise UsageError("With rerun=true each shard would set aside the others' work; use a new results_dir.")
 
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Settings":
+        settings: Settings = construct(cls, {key: options[key] for key in options if key not in (*GROUPS, SWEEP)})
+        return settings
+
+    def label(self, group: str, shown: Container[str] | None = None) -> str:
+        """How tables name the choice: with the options that differ from its preset, or those of them to be `shown`."""
+        options = {
+            key: text for key, text in self.changes[group].items() if shown is None or key.split(".")[0] in shown
+        }
+        if group == "method" and self.budget.tokens:
+            options["budget"] = f"{self.budget.tokens}{'+' * self.budget.spare_first}"
+        oracle = ["(oracle)"] if group == "method" and self.protocol == "oracle" else []
+        return " ".join([self.names[group], *(f"{key}={text}" for key, text in options.items()), *oracle])
+
     @property
     def shards_asked(self) -> range:
         return range(self.shards) if self.shard is None else range(self.shard, self.shard + 1)
@@ -54,6 +79,3 @@ class Settings:
     def share(self) -> slice:
         """This process's part of the seeded order. With no shard named, it does them all."""
         return slice(0, None, 1) if self.shard is None else slice(self.shard, None, self.shards)
-
-
-GROUPS = ("bench", "method", "model", "sandbox")

@@ -43,6 +43,7 @@ class Solved:
         if self.chosen is None or passed or (better and not settled):
             self.chosen = len(self.attempts)
         self.attempts.append(attempt)
+        self.ledger.attempts += 1
         self.charged.append(self.ledger.charged)
         self.passed.append(passed)
 

@@ -37,6 +37,7 @@ class Episode:
     try_id: str = ""
     seed: int = 0
     budget_tokens: int | None = None
+    spares_first: bool = False  # the budget never cuts the first attempt short
     log: Callable[[Call], None] = lambda call: None
     prepare_model: Callable[[Model], Awaitable[Model]] = _started  # for a model that the method brings
     ledger: Ledger = field(default_factory=Ledger)
@@ -65,6 +66,10 @@ class MeteredContext:
     @property
     def seed(self) -> int:
         return self._episode.seed
+
+    @property
+    def budget(self) -> int | None:
+        return self._episode.budget_tokens
 
     async def generate(self, request: Request) -> Reply:
         place = self._next_place()
@@ -167,7 +172,7 @@ class MeteredContext:
         return replace(request, origin=origin, seed=seed)
 
     def _tokens_left(self) -> float:
-        if self._episode.budget_tokens is None:
+        if self._episode.budget_tokens is None or (self._episode.spares_first and not self._episode.ledger.attempts):
             return float("inf")
         if self._episode.ledger.charged is None:
             raise UsageError("The model reports no token counts, so budget.tokens cannot be kept; leave it out.")

@@ -66,7 +66,7 @@ class Ledger:
         self._rows: dict[tuple[str, str], UsageRow] = {}
         self._reused_seconds = self._sandbox_seconds = self._queued_seconds = 0.0
         self.charged: int | None = 0
-        self.executions = self.reused_calls = 0
+        self.attempts = self.executions = self.reused_calls = 0
         self.has_sampled = False
         self.notes: set[str] = set()
         self.discarded: list[str] = []

@@ -45,7 +45,11 @@ class ChainOfCode(QuestionMethod):
     short_answers: bool = True  # as in stored configurations that lack it; conf/method turns it off
 
     files = (PROMPTS.path, FOLDER)
-    traits = Traits(title="Chain of Code", variant_option="variant")
+    traits = Traits(title="Chain of Code", variant_option="variant", control="self_consistency", control_inner="cot")
+
+    @property
+    def control_options(self) -> dict[str, int | None]:
+        return {"inner.shots": self.shots, "inner.max_tokens": self.max_tokens}
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         prompter = self._prompter(problem, context)

@@ -7,7 +7,7 @@ from functools import partial
 from harness import Context, ContextOverflowError, Guidance, Problem, Reply, Request, Solution, traces
 
 from .options import Options, Setting
-from .preambles import Preamble
+from .preambles import Preamble, continuing
 from .repair import repair
 from .signals import Entry, Signal, Tracer, signals
 from .templates import with_signal
@@ -29,7 +29,7 @@ class GuidedDecoding:
 
     async def run(self, plain: Request) -> Solution:
         """The request grows by a line at a time, and carries the token ids that the model chose."""
-        so_far = replace(plain, prefill=self.preamble.text)
+        so_far = continuing(plain, self.preamble)
         while so_far.max_tokens > 0 and self.seconds < 60 * self.options.minutes:
             try:
                 entries = await self.tracer.entries(await self._candidates(so_far), self.context)
@@ -84,7 +84,7 @@ class GuidedDecoding:
 
     async def _guided(self, request: Request, signal: Signal) -> Reply | None:
         """None if the signal leaves no room for the line."""
-        guidance = Guidance(with_signal(request.messages, signal.text), self.setting.gamma)
+        guidance = Guidance(with_signal(request.messages, signal.text), self.setting.gamma, self.options.top_k)
         try:
             reply = await self.context.generate(replace(request, guidance=guidance))
         except ContextOverflowError:

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
@@ -18,23 +18,32 @@ from harness import (
     Reply,
     Request,
     Solution,
+    Traits,
     traces,
 )
 
 from .. import coding
 from .decoder import GuidedDecoding
-from .options import Options, Setting, Template
-from .preambles import Preamble, greedy_preamble, sampled_preamble
+from .form import flaw_of
+from .options import Asking, Options, Setting, Template
+from .preambles import Preamble, greedy_preamble, sampled_preamble, unguided_reply
 from .signals import Tracer
-from .templates import EXAMPLES_PATH, PROMPTS, plain_request
+from .templates import FILES, function_name, plain_request
 
 
 @dataclass(frozen=True)
 class EgCfg(Options):
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     kinds: ClassVar[frozenset[Kind]] = CODE_KINDS
     needs: ClassVar[frozenset[Ability]] = frozenset({"prefill", "guidance"})
-    files: ClassVar[Sequence[Path]] = (PROMPTS.path, EXAMPLES_PATH, coding.PROMPTS.path)
+    files: ClassVar[Sequence[Path]] = FILES
+    traits: ClassVar[Traits] = Traits(control="best_of_n")
+
+    @property
+    def control_options(self) -> dict[str, Any]:
+        return {f"inner.{option.name}": getattr(self, option.name) for option in fields(Asking)} | {
+            "inner.thinking": False
+        }
 
     @property
     def to_sample(self) -> str:
@@ -42,13 +51,14 @@ class EgCfg(Options):
         return "method.unguided=sampled" if is_greedy else ""
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
-        if not problem.visible_tests:
-            search = _Search(problem, replace(self, unguided="greedy"))
-            attempt = await search.attempt(replace(self.settings()[0], gamma=0.0), context)
-            yield replace(attempt, tags={**attempt.tags, "no_visible_tests": True})
-            return
-        search = _Search(problem, self)
-        for stage in _stages(self.settings(), self.unguided == "greedy"):
+        search, settings = _Search(problem, self), self.settings()
+        if not problem.visible_tests:  # any program is accepted, so only an oracle asks for a second
+            first = replace(settings[0], gamma=0.0)
+            greedy = search if self.unguided == "greedy" else _Search(problem, replace(self, unguided="greedy"))
+            yield await greedy.attempt(first, context)
+            settings = [setting for setting in settings if setting != first or greedy is not search]
+            settings = settings[: self.attempts and self.attempts - 1]
+        for stage in _stages(settings, self.unguided == "greedy"):
             await search.prepare(stage[0], context)
             async with context.in_order(
                 [partial(search.attempt, each) for each in stage], self.concurrency
@@ -85,24 +95,28 @@ class _Search:
     def __init__(self, problem: Problem, options: Options) -> None:
         self._problem, self._options = problem, options
         self._tests = coding.VisibleTests(problem)
-        self._tracer = Tracer(problem, options.trace_limits)
+        self._tracer = Tracer(problem, options, self._tests)
         self._greedy: dict[Template, Reply] = {}
         self._preambles: dict[Template, Preamble] = {}
 
     async def attempt(self, setting: Setting, context: Context) -> Attempt:
         trace = traces.GuidedDecoding(type="egcfg", settings=self._shown(setting), preamble="", lines=[])
+        tags: dict[str, bool | int] = {"guided": setting.gamma > 0}
         try:
             if setting.gamma:
                 preamble = await self._preamble(setting, context)
                 decoding = GuidedDecoding(self._problem, self._options, setting, preamble, self._tracer, context)
                 solution = await decoding.run(self._plain(setting))
                 trace |= {"preamble": preamble.text, "lines": decoding.lines}
+                if flaw := flaw_of(solution.text[preamble.code_start :], function_name(self._problem)):
+                    tags |= {"spoilt": True, flaw: True}
             else:
                 reply = await self._unguided(setting, context)
                 solution = Solution(reply.text, truncated=reply.truncated)
         except ContextOverflowError as error:  # the other template may still fit
             solution = Solution(failure="no_answer", reason=str(error))
-        tags: dict[str, bool | int] = {"guided": setting.gamma > 0}
+        if not self._problem.visible_tests:
+            tags["no_visible_tests"] = True
         if setting.gamma != 1:  # where the plain prompt's choice is never computed
             tags["changed_tokens"] = sum(len(line["changes"]) for line in trace["lines"])
         return (await self._tests.run(solution, context)).attempt(trace=trace, tags=tags)
@@ -124,15 +138,15 @@ class _Search:
     async def _unguided(self, setting: Setting, context: Context) -> Reply:
         plain = self._plain(setting)
         if self._options.unguided == "greedy":
-            self._greedy[setting.template] = await context.generate(plain)
+            self._greedy[setting.template] = await unguided_reply(self._problem, plain, context)
             return self._greedy[setting.template]
         _, reply = await sampled_preamble(self._problem, plain, context, self._options, setting.temperature)
         sampled = replace(plain, temperature=setting.temperature, top_p=self._options.top_p)
         return reply or await context.generate(sampled)
 
     def _plain(self, setting: Setting) -> Request:
-        own_limit = self._options.stdio_max_tokens if self._problem.kind == "stdio" else None
-        return plain_request(self._problem, setting.template, own_limit or self._options.max_tokens)
+        # A reply that is continued line by line has no place for a thought.
+        return replace(plain_request(self._problem, setting.template, self._options), thinking=False)
 
     def _shown(self, setting: Setting) -> dict[str, Any]:
         is_greedy = not setting.gamma and self._options.unguided == "greedy"

@@ -5,20 +5,27 @@ asking: |
   Put the whole program in a function `solve()` that takes no arguments. It will be called for you.
   {% endif %}
 
+answering: |
+  {% if prose %}
+  You may reason briefly first. Give the code in one fenced Python block.
+  {% else %}
+  Reply with the code alone, in one fenced Python block.
+  {% endif %}
+
 plain: &plain |
   {% include "asking" %}
-  Reply with the code alone, in one fenced Python block.
+  {% include "answering" %}
 
 examples: *plain
 
 long: |
   {% include "asking" %}
   Write the code out at length: one small operation on each line, with its result in a named variable. Use no comprehensions and no lambdas.
-  Reply with the code alone, in one fenced Python block.
+  {% include "answering" %}
 
 # Follows the instruction. Its fixed words come first, so that the cache keeps them from line to line.
 signal: |
-  Below are tentative drafts of the answer and what happened when each was run ("->" gives the variables afterwards). They may be unfinished or wrong. Use what the runs show to write correct code.
+  Here are some drafts, and what happened when they were run. They may be unfinished or wrong.
   {% for candidate in candidates %}
 
   Draft {{ loop.index }}:
@@ -30,3 +37,5 @@ signal: |
   {{ run.trace }}
   {% endfor %}
   {% endfor %}
+
+  Now write the correct and complete solution, in one fenced Python block.

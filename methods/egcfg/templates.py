@@ -9,11 +9,13 @@ import yaml
 from harness import Case, Kind, Message, Problem, Prompts, Request
 from harness.checking import entry_point_of, parse_cases
 
+from .. import coding
 from ..coding import FENCE, OPEN_FENCE, code_request, task_text
-from .options import Template
+from .options import Asking, Template
 
 PROMPTS = Prompts(Path(__file__).with_name("prompts.yaml"))
 EXAMPLES_PATH = Path(__file__).with_name("examples.yaml")
+FILES = (PROMPTS.path, EXAMPLES_PATH, coding.PROMPTS.path)
 
 
 @dataclass(frozen=True)
@@ -22,15 +24,23 @@ class Example:
     code: str
 
 
-def plain_request(problem: Problem, template: Template, max_tokens: int) -> Request:
-    """Greedy and unguided, from the opening fence and the problem's starter to the closing fence.
-
-    Every request is made from this one. A reply that is continued line by line has no place for a thought.
-    """
+def plain_request(problem: Problem, template: Template, options: Asking) -> Request:
+    """Greedy and unguided, as far as the first closing fence. Every request is made from this one."""
+    prose = options.prose and bool(function_name(problem))  # anything else is guided from its first line
     turns: list[Message] = []
     for example in examples(problem.kind) if template == "examples" else ():
-        turns += [_asking(example.problem, template), Message("assistant", f"{OPEN_FENCE}{example.code}{FENCE}")]
-    return replace(code_request(problem, max_tokens), messages=(*turns, _asking(problem, template)), thinking=False)
+        answer = Message("assistant", f"{OPEN_FENCE}{example.code}{FENCE}")
+        turns += [_asking(example.problem, template, prose), answer]
+    own_limit = options.stdio_max_tokens if problem.kind == "stdio" else None
+    request = replace(
+        code_request(problem, own_limit or options.max_tokens), messages=(*turns, _asking(problem, template, prose))
+    )
+    return replace(request, prefill="", stop=(f"\n{FENCE}\n",)) if prose else request
+
+
+def function_name(problem: Problem) -> str:
+    """Of the function at whose opening guidance starts, if there is one."""
+    return {"function": problem.entry_point, "stdio": "solve"}.get(problem.kind, "")
 
 
 def with_signal(messages: tuple[Message, ...], signal: str) -> tuple[Message, ...]:
@@ -47,5 +57,5 @@ def examples(kind: Kind) -> tuple[Example, ...]:
     return tuple(found)
 
 
-def _asking(problem: Problem, template: Template) -> Message:
-    return Message("user", PROMPTS.render(template, task=task_text(problem), kind=problem.kind))
+def _asking(problem: Problem, template: Template, prose: bool) -> Message:
+    return Message("user", PROMPTS.render(template, task=task_text(problem), kind=problem.kind, prose=prose))

@@ -5,6 +5,7 @@ import pytest
 from harness import Solution, UsageError
 from harness.benchmarks import sources
 from harness.benchmarks.mbpp import ET_FLAGS, Mbpp, MbppEt
+from harness.benchmarks.sources import local_rows
 from tests.checking.recorded import failing_references, loaded, passing_ids, read_rows
 
 ROW = {
@@ -23,7 +24,14 @@ def baseline(recorded_dir):
 
 @pytest.mark.parametrize(
     ("subset", "split", "size"),
-    [("full", "test", 500), ("full", "train", 374), ("sanitized", "test", 257), ("sanitized", "train", 120)],
+    [
+        ("full", "test", 500),
+        ("full", "validation", 51),
+        ("full", "train", 266),
+        ("sanitized", "test", 257),
+        ("sanitized", "validation", 4),
+        ("sanitized", "train", 12),
+    ],
 )
 def test_every_problem_names_the_function_that_its_reference_defines(data_dir, subset, split, size):
     benchmark = Mbpp(data_dir, subset, split)
@@ -93,3 +101,9 @@ async def test_rows_from_the_hub_that_differ_are_labelled_and_hidden_tests_decid
         assert "10" not in repr(problem)
         statuses.append((await benchmark.grade(problem, Solution("def double(x): return 4"), sandbox)).status)
     assert statuses == ["correct", "wrong"]
+
+
+def test_the_splits_for_development_hold_every_problem_that_is_no_test_problem(data_dir):
+    plus = {row["task_id"] for row in local_rows(data_dir, "mbpp_plus/MbppPlus-OriginFmt.jsonl.gz", ["task_id"])}
+    for split, ids in (("validation", range(511, 601)), ("train", range(601, 975))):
+        assert Mbpp(data_dir, split=split).load().tasks["mbpp"] == [str(each) for each in ids if each not in plus]

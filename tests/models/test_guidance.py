@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from harness.models.guidance import certain_choice
+from harness.models.guidance import certain_choice, top_choice
 from harness.models.local.sampler import guided_choice
 
 
@@ -26,3 +26,14 @@ def test_a_certain_choice_is_that_of_the_whole_vocabulary(gamma):
 def test_a_token_outside_both_lists_leaves_a_doubt():
     p, q = torch.tensor([0.6, 0.399999, 0.000001]), torch.tensor([0.6, 0.399, 0.001])
     assert certain_choice(top(p, 2), top(q, 2), gamma=3) is None
+
+
+@pytest.mark.parametrize("gamma", [0.5, 3])
+@pytest.mark.parametrize("count", [1, 5, 500])
+def test_the_top_k_rule_is_the_same_from_lists_and_from_the_whole_vocabulary(gamma, count):
+    torch.manual_seed(0)
+    logits = torch.randn(100, 200, dtype=torch.float64) * 4
+    p, q = logits.softmax(1), (logits + torch.randn(100, 200) * 2).softmax(1)
+    listed = [top_choice(*(top(each, min(count, 200)) for each in pair), gamma) for pair in zip(p, q, strict=True)]
+    assert guided_choice(p, q, gamma, count).tolist() == listed
+    assert (listed == guided_choice(p, q, gamma).tolist()) == (count == 500)

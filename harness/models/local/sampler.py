@@ -18,6 +18,7 @@ Choice = tuple[int, int | None]
 
 class _Rule(NamedTuple):
     gamma: float | None
+    top_k: int | None
     temperature: float
     top_p: float
     bias: tuple[tuple[int, float], ...]
@@ -39,11 +40,10 @@ class Sampler:
 
     def turn(self, rows: list[int], bias: dict[int, float], allowed: list[int] | None = None) -> Turn:
         guidance, temperature = self._request.guidance, self._request.temperature
-        gamma = guidance.gamma if guidance and len(rows) == 2 else None
+        gamma, top_k = (guidance.gamma, guidance.top_k) if guidance and len(rows) == 2 else (None, None)
         among = None if allowed is None else tuple(allowed)
-        return Turn(
-            self, _Rule(gamma, 0 if guidance else temperature, self._request.top_p, (*bias.items(),), among), rows
-        )
+        rule = _Rule(gamma, top_k, 0 if guidance else temperature, self._request.top_p, (*bias.items(),), among)
+        return Turn(self, rule, rows)
 
     def generator(self, device: torch.device) -> torch.Generator:
         if self._generator is None:
@@ -83,7 +83,7 @@ def _choose_alike(logits: Tensor, rule: _Rule, turns: list[Turn]) -> list[Choice
 
     if rule.gamma is not None:
         p, q = scores.softmax(-1).view(len(turns), 2, -1).unbind(1)
-        return list(zip(tokens(guided_choice(p, q, rule.gamma)), tokens(_argmax(scores[::2])), strict=True))
+        return list(zip(tokens(guided_choice(p, q, rule.gamma, rule.top_k)), tokens(_argmax(scores[::2])), strict=True))
     if rule.temperature == 0:
         return [(token, None) for token in tokens(_argmax(scores))]
     probabilities = scores.sub_(scores.amax(-1, keepdim=True)).div_(rule.temperature).softmax(-1)
@@ -91,8 +91,16 @@ def _choose_alike(logits: Tensor, rule: _Rule, turns: list[Turn]) -> list[Choice
     return [(token, None) for token in tokens(draw(probabilities, rule.top_p, generators))]
 
 
-def guided_choice(p: Tensor, q: Tensor, gamma: float) -> Tensor:
-    return _argmax((1 - gamma) * (p + EPSILON).log() + gamma * (q + EPSILON).log())
+def guided_choice(p: Tensor, q: Tensor, gamma: float, top_k: int | None = None) -> Tensor:
+    if top_k is not None:
+        q = q * _is_among_top(q, top_k)
+    scores = (1 - gamma) * (p + EPSILON).log() + gamma * (q + EPSILON).log()
+    return _argmax(scores if top_k is None else scores.where(_is_among_top(p, top_k), -torch.inf))
+
+
+def _is_among_top(probabilities: Tensor, count: int) -> Tensor:
+    likeliest = probabilities.topk(min(count, probabilities.shape[-1])).indices
+    return torch.zeros_like(probabilities, dtype=torch.bool).scatter_(-1, likeliest, True)
 
 
 def draw(probabilities: Tensor, top_p: float, generators: list[torch.Generator]) -> Tensor:

@@ -1,15 +1,14 @@
 """Guided decoding from a server's top log-probabilities, at two requests a token."""
 
 import asyncio
-import math
 import re
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...contracts.model import Reply, Request, TokenChange
 from ...errors import ContextOverflowError, InfrastructureError, UsageError
-from ..guidance import guided_score
+from ..guidance import likeliest, top_choice
 from ..template import Template
 from .limits import cut
 from .prompts import ServerPrompt
@@ -21,11 +20,6 @@ _SPECIAL = re.compile(r"</s>|<[|\uff5c][^<>]+[|\uff5c]>|<end_of_turn>|<eos>|")
 _LONGEST_CHARACTER = 4  # in byte tokens
 
 
-def choose(plain: Mapping[Token, float], guided: Mapping[Token, float], gamma: float) -> Token:
-    """Only the plain prompt's top tokens can win, and one missing from the guided list has probability 0."""
-    return max(plain, key=lambda token: guided_score(plain[token], guided.get(token, -math.inf), gamma))
-
-
 @dataclass
 class GuidedDecoding:
     """One request's. `steps` then holds every answer, for the accounts."""
@@ -33,12 +27,13 @@ class GuidedDecoding:
     ask: Callable[[dict[str, Any], int], Awaitable[Answer]]  # takes the prompt's fields and a token limit
     template: Template | None
     top: int
+    is_approximate: bool  # the request asked for more tokens than these
     steps: list[list[Answer]] = field(default_factory=list)
     tokens: list[Token] = field(default_factory=list)
 
     async def run(self, request: Request, plain: ServerPrompt, guided: ServerPrompt, gamma: float) -> Reply:
         changes: list[TokenChange] = []
-        notes = {f"approximate guidance (top {self.top})"}
+        notes = {f"approximate guidance (top {self.top})"} if self.is_approximate else set()
         reply = Reply("", "length")
         while reply.finish == "length" and len(self.tokens) < request.max_tokens:
             try:
@@ -49,7 +44,7 @@ class GuidedDecoding:
                 break
             chosen = favourite = None
             if p and q:
-                chosen, favourite = choose(p, q, gamma), max(p, key=p.__getitem__)
+                chosen, favourite = top_choice(p, q, gamma), max(p, key=p.__getitem__)
             if chosen is None or favourite is None or (self.template is None and "\ufffd" in self._spell(chosen)):
                 notes.add(UNGUIDED_CHARACTER)
                 (answer,) = await self._step((plain,), _LONGEST_CHARACTER)
@@ -87,7 +82,7 @@ class GuidedDecoding:
     def _distribution(self, answer: Answer) -> dict[Token, float]:
         """Empty within a character, where llama.cpp gives no log-probabilities."""
         choice = answer.choice
-        ranked = sorted(choice.alternatives.items(), key=lambda item: -item[1])[: self.top]
+        ranked = likeliest(choice.alternatives, self.top).items()
         if not all(logprob < 1e-3 for _, logprob in ranked):
             raise InfrastructureError("The server sent log-probabilities that are above 0 or not numbers.")
         if not ranked and not choice.content and choice.finish_reason == "stop":

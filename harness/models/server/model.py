@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from ...contracts.model import Ability, Reply, Request, Usage
+from ...contracts.model import Ability, Guidance, Reply, Request, Usage
 from ...digests import digest
 from ...errors import InfrastructureError, UsageError
 from ...records.usage import add_known
@@ -130,7 +130,7 @@ class ServerModel(ThinkingOptions):
             plain = replace(request, guidance=None, temperature=0.0)
             guided = replace(plain, messages=guidance.messages)
             if guidance.gamma not in (0, 1):
-                return await self._generate_guided(self._generator, plain, guided, guidance.gamma)
+                return await self._generate_guided(self._generator, plain, guided, guidance)
             request = guided if guidance.gamma else plain
         reply = await self._generator.generate(request)
         return reply if self.notice_changes else replace(reply, snapshot="", fingerprint="")
@@ -163,13 +163,17 @@ class ServerModel(ThinkingOptions):
         kept = {name: value for name, value in listed.items() if name not in unwatched}
         return {"hardware": f"server {self.deployment or self.url}", **kept}
 
-    async def _generate_guided(self, generator: Generator, plain: Request, guided: Request, gamma: float) -> Reply:
+    async def _generate_guided(
+        self, generator: Generator, plain: Request, guided: Request, guidance: Guidance
+    ) -> Reply:
+        top = min(self.top_logprobs, guidance.top_k or self.top_logprobs)
+
         async def ask(fields: dict[str, Any], limit: int) -> Answer:
             prompt = ServerPrompt(fields, "", ())
-            return await generator.asker.ask(Question(plain, prompt, limit, logprobs=self.top_logprobs))
+            return await generator.asker.ask(Question(plain, prompt, limit, logprobs=top))
 
-        decoding = GuidedDecoding(ask, self._template, self.top_logprobs)
-        reply = await decoding.run(plain, self._prompt(plain), self._prompt(guided), gamma)
+        decoding = GuidedDecoding(ask, self._template, top, is_approximate=top != guidance.top_k)
+        reply = await decoding.run(plain, self._prompt(plain), self._prompt(guided), guidance.gamma)
         first = [answer.counts for step in decoding.steps[:1] for answer in step]
         usage = Usage(
             prompt=add_known(counts.prompt_tokens for counts in first),

@@ -13,7 +13,7 @@ from ...contracts.model import Reply, Request
 from ...digests import derive_seed
 from ...errors import InfrastructureError, UsageError
 from ..checkpoints import CheckpointModel, hub_revision
-from ..guidance import certain_choice
+from ..guidance import certain_choice, top_choice
 from ..template import Prompt
 from ..transcript import Transcript
 
@@ -88,7 +88,8 @@ class Engine:
             else:  # the prefix cache spares all but the prompts' last blocks
                 outputs = await self._step(branches, prompt, transcript, sampler)
             cached.append(sum(output.num_cached_tokens or 0 for output in outputs[: len(branches)]))
-            seconds += sum(map(_seconds, outputs)) / len(branches)
+            rounds = (outputs[start : start + len(branches)] for start in range(0, len(outputs), len(branches)))
+            seconds += sum(max(map(_seconds, together)) for together in rounds)
         return transcript.reply(transcript.usage(sum(map(len, prompt.branches)), cached[0] if cached else 0), seconds)
 
     async def close(self) -> None:
@@ -122,10 +123,11 @@ class Engine:
         from ..local.sampler import choose
 
         guidance, outputs = prompt.request.guidance, []
-        if guidance and len(branches) == 2 and not prompt.logit_bias and not transcript.allowed:
-            outputs += await asyncio.gather(*(self._next_token(ids, _SHORT_LIST) for ids in branches))
+        listed = (guidance and guidance.top_k) or _SHORT_LIST
+        if guidance and len(branches) == 2 and listed <= _SHORT_LIST and not (prompt.logit_bias or transcript.allowed):
+            outputs += await asyncio.gather(*(self._next_token(ids, listed) for ids in branches))
             plain, guided = (dict(zip(*_reported(output), strict=True)) for output in outputs)
-            if (token := certain_choice(plain, guided, guidance.gamma)) is not None:
+            if (token := (top_choice if guidance.top_k else certain_choice)(plain, guided, guidance.gamma)) is not None:
                 transcript.add(token, outputs[0].outputs[0].token_ids[0])
                 return outputs
         whole = await asyncio.gather(*(self._next_token(ids, -1) for ids in branches))

@@ -7,10 +7,10 @@ from pathlib import Path
 import matplotlib.style
 
 from ...escape import markdown
+from ...grouping import grouped
 from ..entries import Entry
 from ..file_names import FileNames
 from ..footnotes import footnotes
-from ..names import grouped
 from ..page import SavedFigure
 from . import bars, curves
 from .style import STYLE, Plot

@@ -6,9 +6,9 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...grouping import grouped
 from ...records.statistics import Estimate, by_task, compare, differences
 from ..entries import Entry
-from ..names import grouped
 from ..tables.methods import by_python_only
 from .style import COLOURS, LIGHT_BLUE, ROW, Plot, canvas, label_rows, legend_below, name, points, whiskers, wrap
 

@@ -10,10 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
+from ...grouping import grouped
 from ...records.account import average
 from ..entries import Entry
 from ..frames import scores_of
-from ..names import grouped
 from ..tables.costs import timed
 from .style import Plot, canvas, legend_below, name, points, series, whiskers
 
@@ -78,7 +78,7 @@ def _against_cost(costs: Mapping[Entry, float], among: Sequence[Entry], axis: st
 def _family(entry: Entry) -> str:
     """Runs of a sampler that differ only in how much they may draw form one line."""
     option = entry.run.traits.draws_option
-    return re.sub(rf" (?:{re.escape(option)}|budget)=\d+", "", entry.method) if option else entry.method
+    return re.sub(rf" (?:{re.escape(option)}|budget)=\d+\+?", "", entry.method) if option else entry.method
 
 
 def _style(entry: Entry, among: Sequence[Entry]) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ...grouping import grouped
 from ..entries import Entry
 from ..frames import LoadedRun
-from ..names import grouped
 from ..tables import Table
 from ..tables.formats import file_names
 from .details import DetailWriter

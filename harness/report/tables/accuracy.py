@@ -5,6 +5,7 @@ from statistics import stdev
 from typing import get_args
 
 from ...contracts.problems import Status
+from ...grouping import grouped
 from ...records.account import POOLED, Scores
 from ...records.shortfall import TOLERATED
 from ...records.statistics import accuracy, by_task, problem_scores, weighted_only
@@ -12,7 +13,6 @@ from ...text import natural
 from ..comparisons import Family
 from ..entries import Entry, method_order
 from ..frames import scores_of
-from ..names import grouped
 from .table import Cell, Cells, Row, Table, about, number, out_of, p_value, percent, problems
 
 INTERVAL = "Percent, with its 95% interval and the number of problems."

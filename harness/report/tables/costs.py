@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ...grouping import grouped
 from ..entries import Entry
 from ..frames import TOKENS
-from ..names import grouped
 from .table import Cell, Cells, Row, Table, about, number, problems, significant
 
 

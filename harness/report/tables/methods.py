@@ -7,7 +7,7 @@ import pandas as pd
 from ...records.statistics import Estimate, accuracy
 from ..entries import Entry
 from ..frames import TAG, scores_of
-from .table import Cells, Row, Table, about, number, percent, problems, significant
+from .table import Cells, Row, Table, about, number, out_of, percent, problems, significant
 
 PYTHON_ONLY = TAG + "python_only"
 
@@ -46,11 +46,13 @@ def guidance(entries: Sequence[Entry]) -> Table:
                 "Guided attempt ran": number(samples.loc[samples["guided_attempts"] > 0, "id"].nunique()),
                 "Accepted": number(samples.loc[rescued, "id"].nunique()),
                 "Rescued": number(samples.loc[rescued & samples["correct"], "id"].nunique()),
+                "Spoilt attempts": out_of(*(int(samples[f"{kind}_attempts"].sum()) for kind in ("spoilt", "guided"))),
             }
             rows.append(Row(about(entry) | cells, (entry,)))
     caption = (
         "Problems on which a guided attempt ran; on which one was the first attempt accepted; "
-        "and on which that one was also correct."
+        "and on which that one was also correct. "
+        "An attempt is spoilt if it is unparsable or empty, or copies its signal."
     )
     return Table("Guided attempts", "Methods", caption, rows)
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from ...grouping import grouped
 from ..entries import Entry
-from ..names import grouped
 from .table import Cell, Cells, Row, Table, percent
 
 PUBLISHED = Path(__file__).parent.parent / "published.csv"

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ...records.statistics import Estimate
+from ...text import p_text
 from ..entries import Entry
 from ..footnotes import footnotes
 
@@ -95,4 +96,4 @@ def percent(estimate: Estimate, *, signed: bool = False, count: int | None = Non
 
 
 def p_value(p: float) -> Cell:
-    return Cell("<0.001" if p < 0.001 else f"{p:.3f}", {"": float(f"{p:.4g}")})
+    return Cell(p_text(p), {"": float(f"{p:.4g}")})

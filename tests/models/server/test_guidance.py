@@ -5,7 +5,7 @@ import math
 import pytest
 
 from harness import Guidance, InfrastructureError, Message, TokenChange, UsageError
-from harness.models.server.guidance import choose
+from harness.models.guidance import top_choice
 from harness.models.server.wire import Token
 
 from ..serving import asking, serving
@@ -31,6 +31,15 @@ def by_id(*tokens):
     return {"choices": [{"text": top[0]["token"], "finish_reason": "length", "logprobs": logprobs}], "usage": USAGE}
 
 
+@pytest.mark.parametrize(("top_k", "winner", "notes"), [(2, "a", ()), (9, "c", ("approximate guidance (top 5)",))])
+async def test_a_top_k_that_the_server_can_list_is_exact(top_k, winner, notes):
+    table = {"plain:": {"a": 0.6, "b": 0.399999, "c": 0.000001}, "signal:": {"a": 0.6, "b": 0.399, "c": 0.001}}
+    request = asking("plain:", guidance=Guidance((Message("user", "signal:"),), 3, top_k), max_tokens=1)
+    async with serving(lambda body: by_text(table[body["prompt"]]), api="completions") as (model, _):
+        reply = await model.generate(request)
+    assert (reply.text, reply.notes) == (winner, notes)
+
+
 @pytest.mark.parametrize(("top", "winner"), [(3, "c"), (2, "a")])
 async def test_the_third_token_wins_only_when_it_is_listed(top, winner):
     table = {"plain:": {"a": 0.6, "b": 0.399999, "c": 0.000001}, "signal:": {"a": 0.6, "b": 0.399, "c": 0.001}}
@@ -41,7 +50,7 @@ async def test_the_third_token_wins_only_when_it_is_listed(top, winner):
 
 def test_only_the_plain_prompts_tokens_can_win():
     a, b, c = Token("a"), Token("b"), Token("c")
-    assert choose({a: -0.1, b: -3.0}, {c: -0.01, b: -6.0}, 0.5) == b
+    assert top_choice({a: -0.1, b: -3.0}, {c: -0.01, b: -6.0}, 0.5) == b
 
 
 async def test_a_line_is_decoded_with_its_changes_and_accounts():

@@ -1,6 +1,6 @@
-# egcfg/gamma_1 with the paper's templates and limits
+# the paper's ablation of egcfg/paper/local: gamma 1 only
 defaults:
-  - /method/egcfg/paper@_here_
+  - /method/egcfg/paper/local@_here_
   - _self_
 
 gammas: [1]

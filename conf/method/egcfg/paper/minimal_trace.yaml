@@ -1,6 +1,6 @@
-# egcfg/minimal_trace with the paper's templates and limits
+# the paper's ablation of egcfg/paper/local: only the final variables
 defaults:
-  - /method/egcfg/paper@_here_
+  - /method/egcfg/paper/local@_here_
   - _self_
 
 trace: minimal

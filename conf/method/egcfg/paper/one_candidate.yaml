@@ -1,6 +1,6 @@
-# egcfg/one_candidate with the paper's templates and limits
+# the paper's ablation of egcfg/paper/local: one candidate for each line
 defaults:
-  - /method/egcfg/paper@_here_
+  - /method/egcfg/paper/local@_here_
   - _self_
 
 candidates: 1

@@ -1,0 +1,6 @@
+# with no exemplars
+defaults:
+  - /method/cot@_here_
+  - _self_
+
+shots: 0

@@ -1,0 +1,41 @@
+"""Plans a method's control, once the method's own run shows how many tokens it takes."""
+
+import json
+
+from ..contracts.config import Options
+from ..errors import UsageError
+from ..records.account import Account
+from ..runner.job import Job
+from ..runner.plan import plan
+from ..runner.resume import latest_folder
+from .config import compose_jobs
+from .tables import Shown, say
+
+
+def control_config(job: Job) -> Options:
+    """The job with its control for a method."""
+    if not job.traits.control:
+        raise UsageError(f"{job.labels['method']} has no control; egcfg and coc do, so leave out control.")
+    options = getattr(job.method, "control_options", {})
+    typed = [f"method.{name}={json.dumps(value)}" for name, value in options.items()]
+    (own,) = compose_jobs("config", [f"method={job.traits.control}", *typed])
+    return {
+        **job.config,
+        "method": own["method"],
+        "names": job.config["names"] | {"method": own["names"]["method"]},
+        "changes": job.config["changes"] | {"method": own["changes"]["method"]},
+    }
+
+
+def plan_control(job: Job, config: Options) -> Job | None:
+    """None while the job is unfinished, or if its tokens are unknown."""
+    if job.settings.budget.tokens:
+        return plan(config)
+    path = latest_folder(job)
+    if not path or not (shown := Shown.of(path, Account.read(path), job.selection)).result.complete:
+        return None
+    if not (allowance := shown.measured.allowance):
+        say(f"No control for {shown.heading}: the model reports no token counts.")
+        return None
+    # Two digits, so that a few more problems seldom start another run.
+    return plan(config | {"budget": {"tokens": int(float(f"{allowance:.2g}")), "spare_first": True}})
