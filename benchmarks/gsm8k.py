@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from harness import Catalog, Exemplar, WordProblem, digest
 
 from .published import Questions
 from .sources import Hub, fingerprint, load_rows
+
+Library = dict[str, tuple[Exemplar, ...]]
 
 HUB_DATASET = "openai/gsm8k"
 _SHOTS = 8
@@ -23,14 +26,12 @@ class Gsm8k(Questions):
 
     def load(self) -> Catalog:
         self.problems, self.answers = {}, {}
-        training = self._rows("train")
-        rows = training if self.split == "train" else self._rows("test")
-        library = {"gsm8k": tuple(_exemplar(question, working) for question, working in training[:_SHOTS])}
+        training = _rows(self.data_dir, "train")
+        rows = training if self.split == "train" else _rows(self.data_dir, "test")
+        library = _library(training)
         for index, (question, working) in enumerate(rows):
             if self.split == "test" or index >= _SHOTS:
-                self.problems[str(index)] = WordProblem(
-                    str(index), "gsm8k", "question", question, answer_format="number", family="gsm8k", library=library
-                )
+                self.problems[str(index)] = word_problem(str(index), "gsm8k", question, library)
                 self.answers[str(index)] = _final_answer(working)
         rows_digest, notes = fingerprint([training[:_SHOTS], rows], _DIGESTS[self.split])
         return Catalog(
@@ -41,9 +42,22 @@ class Gsm8k(Questions):
             notes=(*notes, "training split") if self.split == "train" else notes,
         )
 
-    def _rows(self, split: str) -> list[tuple[str, str]]:
-        rows = load_rows(self.data_dir, f"gsm8k/{split}.jsonl", Hub(HUB_DATASET, "main", split), ("question", "answer"))
-        return [(str(row["question"]), str(row["answer"])) for row in rows]
+
+def training_library(data_dir: Path | None) -> Library:
+    return _library(_rows(data_dir, "train"))
+
+
+def word_problem(problem_id: str, task: str, question: str, library: Library) -> WordProblem:
+    return WordProblem(problem_id, task, "question", question, answer_format="number", family="gsm8k", library=library)
+
+
+def _rows(data_dir: Path | None, split: str) -> list[tuple[str, str]]:
+    rows = load_rows(data_dir, f"gsm8k/{split}.jsonl", Hub(HUB_DATASET, "main", split), ("question", "answer"))
+    return [(str(row["question"]), str(row["answer"])) for row in rows]
+
+
+def _library(training: list[tuple[str, str]]) -> Library:
+    return {"gsm8k": tuple(_exemplar(question, working) for question, working in training[:_SHOTS])}
 
 
 def _final_answer(working: str) -> str:

@@ -7,7 +7,7 @@ from harness import Case, Catalog, Problem, Sandbox, Solution, UsageError, Verdi
 
 from .extended import ExtendedTests
 from .published import Published
-from .sources import Hub, fingerprint, load_rows
+from .sources import Hub, Row, fingerprint, load_rows
 
 HUB_DATASET = "google-research-datasets/mbpp"
 HUB_DATASET_ET = "dz1/CodeScore-MBPP-ET"
@@ -39,11 +39,28 @@ ET_FLAGS = {
 
 
 @dataclass(frozen=True)
-class _Item:
+class Item:
     text: str
     code: str
     setup: str
     asserts: tuple[str, ...]
+
+    @classmethod
+    def of(cls, text: str, code: str, setup: str, asserts: list[str]) -> "Item":
+        code, setup = (source.replace("\r\n", "\n").strip() for source in (code, setup))
+        return cls(text.strip(), code, setup, tuple(map(str.strip, asserts)))
+
+    @classmethod
+    def of_sanitized(cls, row: Row) -> "Item":
+        return cls.of(row["prompt"], row["code"], "\n".join(row["test_imports"]), row["test_list"])
+
+
+def function_problem(problem_id: str, item: Item) -> Problem:
+    cases = checking.parse_cases("\n".join(item.asserts))
+    entry_point = checking.entry_point_of(cases)
+    return Problem(
+        problem_id, "mbpp", "function", item.text, entry_point=entry_point, test_setup=item.setup, visible_tests=cases
+    )
 
 
 @dataclass
@@ -70,17 +87,7 @@ class Mbpp(Published):
         )
 
     def problem(self, problem_id: str) -> Problem:
-        item = self._items[problem_id]
-        cases = checking.parse_cases("\n".join(item.asserts))
-        return Problem(
-            problem_id,
-            "mbpp",
-            "function",
-            item.text,
-            entry_point=checking.entry_point_of(cases),
-            test_setup=item.setup,
-            visible_tests=cases,
-        )
+        return function_problem(problem_id, self._items[problem_id])
 
     def reference(self, problem_id: str) -> str:
         return f"```python\n{self._items[problem_id].code}\n```"
@@ -89,20 +96,17 @@ class Mbpp(Published):
         cases = [Case(source) for source in self._items[problem.id].asserts]
         return await checking.grade_program(problem, solution, cases, sandbox)
 
-    def _full(self) -> dict[int, _Item]:
+    def _full(self) -> dict[int, Item]:
         columns = ("task_id", "text", "code", "test_setup_code", "test_list")
         rows = load_rows(self.data_dir, "mbpp/mbpp.jsonl", Hub(HUB_DATASET, "full", self.split), columns)
         return {
-            row["task_id"]: _item(row["text"], row["code"], row["test_setup_code"], row["test_list"]) for row in rows
+            row["task_id"]: Item.of(row["text"], row["code"], row["test_setup_code"], row["test_list"]) for row in rows
         }
 
-    def _sanitized(self) -> dict[int, _Item]:
+    def _sanitized(self) -> dict[int, Item]:
         columns = ("task_id", "prompt", "code", "test_imports", "test_list")
         rows = load_rows(self.data_dir, "mbpp/sanitized-mbpp.json", Hub(HUB_DATASET, "sanitized", self.split), columns)
-        return {
-            row["task_id"]: _item(row["prompt"], row["code"], "\n".join(row["test_imports"]), row["test_list"])
-            for row in rows
-        }
+        return {row["task_id"]: Item.of_sanitized(row) for row in rows}
 
 
 class MbppEt(ExtendedTests, Mbpp):
@@ -114,8 +118,3 @@ class MbppEt(ExtendedTests, Mbpp):
         base, hub = super().load(), Hub(HUB_DATASET_ET, split="train")
         rows = load_rows(self.data_dir, "mbpp_et/mbpp_et_test_rebuilt.jsonl.gz", hub, ("task_id", "test_list"))
         return self.extend(base, rows, "test_list", _ET_DIGEST)
-
-
-def _item(text: str, code: str, setup: str, asserts: list[str]) -> _Item:
-    code, setup = (source.replace("\r\n", "\n").strip() for source in (code, setup))
-    return _Item(text.strip(), code, setup, tuple(map(str.strip, asserts)))

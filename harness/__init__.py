@@ -4,7 +4,21 @@ from pathlib import Path
 
 from .contracts import traces
 from .contracts.method import Attempt, Context, Method
-from .contracts.model import Ability, Guidance, Message, Model, Purpose, Reply, Request, TokenChange, Usage
+from .contracts.model import (
+    Ability,
+    Calling,
+    Guidance,
+    Message,
+    Model,
+    Purpose,
+    Reply,
+    Request,
+    TokenChange,
+    Tool,
+    ToolCall,
+    ToolResult,
+    Usage,
+)
 from .contracts.problems import (
     CODE_KINDS,
     AnswerFormat,
@@ -34,6 +48,7 @@ __all__ = [
     "Attempt",
     "Benchmark",
     "BudgetExceededError",
+    "Calling",
     "Case",
     "Catalog",
     "Context",
@@ -61,6 +76,9 @@ __all__ = [
     "Solution",
     "Status",
     "TokenChange",
+    "Tool",
+    "ToolCall",
+    "ToolResult",
     "Traits",
     "Usage",
     "UsageError",

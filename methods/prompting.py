@@ -54,7 +54,8 @@ class Direct(QuestionMethod):
 
     def _question_request(self, problem: Problem) -> Request:
         examples = worked_examples(problem, self.shots)
-        system = PROMPTS.render("system_cot" if self.reasons else "system_direct", shots=len(examples))
+        cue = problem.answer_cue
+        system = PROMPTS.render("system_cot" if self.reasons else "system_direct", shots=len(examples), cue=cue)
         messages = [Message("system", system)]
 
         def ask(question: str, context: str = "") -> None:
@@ -64,7 +65,8 @@ class Direct(QuestionMethod):
 
         for example in examples:
             ask(example.question)
-            messages.append(Message("assistant", example.reasoning if self.reasons else example.answer))
+            reasoning = example.reasoning.replace(Problem.answer_cue, cue)
+            messages.append(Message("assistant", reasoning if self.reasons else example.answer))
         ask(problem.statement, problem.context)
         prefill = PROMPTS.render("cue") if self.reasons else ""
         return Request(tuple(messages), self.max_tokens, prefill=prefill, stop=(NEXT_QUESTION,))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self, get_args
 
-from harness import AnswerFormat
 from harness.inputs import Quoting, Row, column_key
 
 Column = Literal[
@@ -22,7 +21,7 @@ class Layout:
     path: Path | None = None
     columns: Mapping[Column, str] = field(default_factory=dict)
     instruction: str = ""
-    answer_format: Literal["auto", AnswerFormat] = "auto"
+    answer_format: Literal["auto", "choice", "number", "boolean", "text"] = "auto"
     decimal_mark: Literal["auto", "point", "comma"] = "auto"
     encoding: str | None = None
     quoting: Quoting = "auto"

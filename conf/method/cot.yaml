@@ -1,6 +1,6 @@
 # Chain-of-Thought: reasoning, or a plan, before the answer
 _target_: harness.methods.prompting.ChainOfThought
 shots: null # worked examples for questions; null is all that the benchmark has
-max_tokens: 1024
+max_tokens: ${oc.select:bench.reply_tokens,1024}
 temperature: 0.0
 top_p: 1.0

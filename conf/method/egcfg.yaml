@@ -14,6 +14,7 @@ top_p: 0.95
 top_k: null # only this many of the plain prompt's likeliest tokens can win; null lets any
 trace: full # every step; minimal: the function's final variables; outcome: only what it returned or raised
 verdicts: false # the signal says of each run whether its visible test passed
+drafts: all # the signal shows all candidates, or only the best so far: the one that passes most visible tests
 trace_limits:
   _target_: harness.methods.tracing.TraceLimits
   head: 20 # events kept from the start of a trace

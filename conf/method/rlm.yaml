@@ -8,7 +8,7 @@ rounds: 25  # turns of each loop, before one last request for an answer
 depth: 1  # 1: sub_rlm is a plain completion; 2: it is a loop whose own sub-calls are plain; and so on
 sub_calls: 200  # per problem, at all depths
 batch_size: 16  # slices in one sub_query_batch
-max_tokens: 1024  # of a root turn
+max_tokens: ${oc.select:bench.reply_tokens,1024}  # of a root turn
 child_max_tokens: 1024  # of a child's reply or turn
 child_seconds: null  # to wait for one plain sub-call, thinking and queueing included; null leaves that to the model
 seconds: 10.0  # of Python time for one block

@@ -103,7 +103,7 @@ async def _run_function(problem: Problem, program: str, tally: _Tally, sandbox: 
         "setup": problem.test_setup,
         "stop_at_failure": tally.stop_at_failure,
     }
-    guest = _guest("judge", "solution", "link", "values", "batches")
+    guest = guest_of("judge", "solution", "link", "values", "batches")
     await _run_batches(guest, [program], [tests], problem, tally, sandbox, seconds)
 
 
@@ -112,7 +112,7 @@ async def _run_stdio(problem: Problem, program: str, tally: _Tally, sandbox: San
     output_bytes = MIN_OUTPUT_BYTES * (1 + 2 * longest // MIN_OUTPUT_BYTES)
     inputs = [case.stdin for case in tally.cases]
     script = [program, leaves_solve_uncalled(program)]
-    await _run_batches(_guest("stdio", "batches"), script, [inputs, output_bytes], problem, tally, sandbox, seconds)
+    await _run_batches(guest_of("stdio", "batches"), script, [inputs, output_bytes], problem, tally, sandbox, seconds)
 
 
 async def _run_batches(
@@ -135,7 +135,7 @@ async def _run_batches(
 
 async def _run_snippet(problem: Problem, program: str, tally: _Tally, sandbox: Sandbox, seconds: float) -> None:
     case = tally.cases[0]
-    async with sandbox.session(_guest("snippet"), limits=Limits(seconds=seconds), preload=problem.preload) as session:
+    async with sandbox.session(guest_of("snippet"), limits=Limits(seconds=seconds), preload=problem.preload) as session:
         outcome = await session.call("run", case.source.replace("[insert]", program))
     if outcome.status == "returned":
         tally.add(CaseResult(case, "passed", stdout=outcome.stdout))
@@ -174,5 +174,5 @@ def _compare_output(case: Case, row: Row) -> CaseResult:
 
 
 @cache
-def _guest(*names: str) -> Guest:
+def guest_of(*names: str) -> Guest:
     return Guest.of(*(Path(__file__).parent / "guests" / f"{name}.py" for name in names))

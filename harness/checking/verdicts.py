@@ -1,6 +1,6 @@
 """From a solution and its scoring cases to a verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Literal
 
 from harness.contracts.problems import Case, Failure, Problem, Solution, Verdict
@@ -11,6 +11,7 @@ from harness.replies import read_program
 from .executor import run_cases
 from .results import CaseResult
 
+Fault = tuple[Literal["wrong", Failure], str]  # a status, and the reason
 QUOTED_CHARACTERS = 300
 _VERDICTS: dict[str, Literal["wrong", Failure]] = {
     "failed": "wrong",
@@ -26,14 +27,25 @@ async def grade_program(
     """Correct only if every case is seen to pass."""
     if not cases:
         raise UsageError(f"Problem {problem.id} has no tests to grade with; give it at least one.")
+
+    async def first_fault(program: str) -> Fault | None:
+        results = await run_cases(problem, program, cases, sandbox, seconds=seconds, stop_at_failure=True)
+        for number, result in enumerate(results, start=1):
+            if not result.passed:
+                return _VERDICTS[result.status], f"Test {number} of {len(cases)}: {_describe(result)}"
+        return None
+
+    return await grade_with(problem, solution, first_fault)
+
+
+async def grade_with(
+    problem: Problem, solution: Solution, first_fault: Callable[[str], Awaitable[Fault | None]]
+) -> Verdict:
     program = read_program(problem, solution)
     if program is None:
         return Verdict("truncated" if solution.truncated else "no_answer", reason="The reply holds no program.")
-    results = await run_cases(problem, program, cases, sandbox, seconds=seconds, stop_at_failure=True)
-    for number, result in enumerate(results, start=1):
-        if not result.passed:
-            status: Literal["wrong", Failure] = "truncated" if solution.truncated else _VERDICTS[result.status]
-            return Verdict(status, program, reason=f"Test {number} of {len(cases)}: {_describe(result)}")
+    if fault := await first_fault(program):
+        return Verdict("truncated" if solution.truncated else fault[0], program, reason=fault[1])
     return Verdict("correct", program)
 
 

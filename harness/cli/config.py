@@ -24,7 +24,7 @@ from ..runner.settings import SWEEP
 from .literals import as_typed, quoted
 from .presets import Presets
 
-UNLABELLED = {"_target_", "tasks", "data_dir", "concurrency", "url", "base", "count", "cache_gib"}
+UNLABELLED = {"_target_", "tasks", "data_dir", "concurrency", "url", "base", "count", "cache_gib", "reply_tokens"}
 
 
 def compose_jobs(config_name: str, arguments: list[str]) -> list[Options]:

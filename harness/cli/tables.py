@@ -13,7 +13,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from ..records.account import Account, Result, average, tasks_label, weighting
+from ..records.account import HARMONIC, Account, Result, average, harmonic_mean, tasks_label, weighting
 from ..records.reader import read_samples
 from ..records.schema import Run, Selection, UsageRow
 from ..records.shortfall import Shortfall
@@ -132,7 +132,15 @@ def show_comparison(runs: Sequence[Shown]) -> None:
 def _headline(result: Result) -> str:
     weighted = weighting(result.run, result.task_sizes)
     measured = f"{_percent(result.accuracy)} on {plural(result.task_sizes.total(), 'problem')}"
-    return f"{measured}; {weighted}" if weighted else measured
+    sampled = f"the mean of each one's samples, with the 95% interval {_interval(result)}" if result.ks else ""
+    return "; ".join(filter(None, [measured, sampled, weighted]))
+
+
+def _interval(result: Result, task: str | None = None) -> str:
+    from ..records.statistics import accuracy
+
+    found = accuracy(result.pass_at(1), {task: 1} if task else result.weights)
+    return f"[{found.low:.1%}, {found.high:.1%}]"
 
 
 def _accuracy(shown: Shown) -> Table:
@@ -143,10 +151,13 @@ def _accuracy(shown: Shown) -> Table:
     rows = []
     for task in result.summaries if len(result.tasks) > 1 else [None]:
         ours, theirs = result.summaries[task], strict.summaries[task]
-        rows.append([task or "all", str(ours.n), str(ours.correct), _percent(ours.accuracy), _percent(theirs.accuracy)])
+        measured = _percent(ours.accuracy) + (f" {_interval(result, task)}" if task and result.ks else "")
+        rows.append([task or "all", str(ours.n), str(ours.correct), measured, _percent(theirs.accuracy)])
     for name, weights in shown.run.averages.items():
         if weights.keys() <= result.tasks:  # with fewer tasks it would be another average
             rows.append([name, "", "", *(_percent(average(each.pass_at(1), weights)) for each in (result, strict))])
+    if shown.run.traits.harmonic_mean and result.tasks == shown.run.tasks.keys():
+        rows.append([HARMONIC, "", "", *(_percent(harmonic_mean(each.pass_at(1))) for each in (result, strict))])
     for k in result.ks:
         scores = result.pass_at(k)
         rows.append([f"pass@{k}", str(len(scores)), "", _percent(average(scores, result.weights)), ""])

@@ -1,20 +1,68 @@
 """One request type serves every back end, so caching, replay and accounting are written once."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from ..digests import digest, without_defaults
 
 Purpose = Literal["generate", "simulate", "candidates", "guidance", "repair", "sub-query"]
-Ability = Literal["prefill", "guidance"]
-"""Continues a reply that is already begun; chooses tokens from two prompts at once."""
+Ability = Literal["prefill", "guidance", "tools"]
+"""Continues a reply that is already begun; chooses tokens from two prompts at once; calls tools in its own format."""
 
 
 @dataclass(frozen=True)
 class Message:
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]  # a JSON schema
+
+    @property
+    def offered(self) -> dict[str, Any]:
+        """As servers and chat templates take it."""
+        return {"type": "function", "function": dict(vars(self))}
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str  # empty if it could not be read
+    arguments: str  # meant to be a JSON object, but a model may write anything
+
+    @property
+    def parsed(self) -> dict[str, Any] | None:
+        with suppress(ValueError, RecursionError):
+            if self.name and isinstance(arguments := json.loads(self.arguments, strict=False), dict):
+                return arguments
+        return None
+
+
+@dataclass(frozen=True)
+class Calling(Message):
+    """The model's own past turn, in which it called tools. The fields are those of its `Reply`."""
+
+    tool_calls: tuple[ToolCall, ...]
+    reasoning: str = ""
+    written: str = ""
+    echo: Mapping[str, Any] | None = None
+
+    @classmethod
+    def of(cls, reply: "Reply") -> "Calling":
+        return cls("assistant", reply.text, reply.tool_calls, reply.reasoning, reply.written, reply.echo)
+
+
+@dataclass(frozen=True)
+class ToolResult(Message):
+    call_id: str
+    name: str
 
 
 @dataclass(frozen=True)
@@ -40,7 +88,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Request:
-    messages: tuple[Message, ...]  # ends with the user's turn
+    messages: tuple[Message, ...]  # ends with the user's turn, or with the results of tool calls
     max_tokens: int  # of the answer; thinking has the model's own allowance
     purpose: Purpose = "generate"
     prefill: str = ""  # opens the reply; a back end without that ability ignores it
@@ -54,6 +102,8 @@ class Request:
     seed: int = 0  # set by the context when temperature is above 0
     logit_bias: tuple[tuple[str, float], ...] = ()  # by token text
     guidance: Guidance | None = None
+    tools: tuple[Tool, ...] = ()
+    may_call: bool = True  # false asks for an answer, while the tools stay described for the earlier turns
     thinking: bool = True  # false turns a model's thinking off for this request, so that a prefill is honoured
     # What the budget leaves for thinking and answer together. A reply that reaches it is never used.
     tokens_left: int | None = field(default=None, compare=False)
@@ -105,6 +155,9 @@ class Reply:
     fingerprint: str = ""  # and to the system that ran it
     thought_ran_out: bool = False  # its thinking reached the allowance, whether or not an answer followed
     sent: Mapping[str, Any] | None = None  # the settings really used, where they are not the request's
+    tool_calls: tuple[ToolCall, ...] = ()
+    written: str = ""  # `text` with the calls as the model wrote them, where no server has parsed them
+    echo: Mapping[str, Any] | None = None  # fields of a server's message that it wants back, such as signed thoughts
 
     @property
     def thought(self) -> bool:
@@ -119,6 +172,7 @@ class Model(Protocol):
     """Building one is cheap and imports nothing heavy; `start` loads it.
 
     It may also have `async def peek()`: those of `start`'s facts about its weights that can be had without loading it.
+    And `def lacks(ability)`: whether it turns out not to have one of its `abilities`, where finding out takes time.
     """
 
     @property

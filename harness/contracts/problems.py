@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
 from .sandbox import Environment, Sandbox
 
@@ -10,7 +10,7 @@ Kind = Literal["question", "function", "stdio", "snippet"]
 """An answer in words; a named function; a program on stdin and stdout; lines to insert in a context."""
 CODE_KINDS: frozenset[Kind] = frozenset({"function", "stdio", "snippet"})
 
-AnswerFormat = Literal["choice", "number", "boolean", "text"]
+AnswerFormat = Literal["choice", "number", "boolean", "text", "expression"]
 Failure = Literal["no_answer", "truncated", "crashed", "timeout"]
 Status = Literal["correct", "wrong", Failure, "infrastructure"]
 
@@ -52,6 +52,8 @@ class Problem:
     test_setup: str = ""  # runs after the program and before each test
     visible_tests: tuple[Case, ...] = ()
     preload: tuple[str, ...] = ()  # heavy modules worth importing before the sandbox forks
+
+    answer_cue: ClassVar[str] = "So the answer is"  # opens the last sentence of a worked reply
 
     @property
     def exemplars(self) -> tuple[Exemplar, ...]:

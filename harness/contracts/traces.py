@@ -82,3 +82,21 @@ class Repl(TypedDict):
     type: Literal["rlm"]
     rounds: list[Round]
     ended: str
+
+
+class ToolUse(TypedDict):
+    name: str
+    code: str  # or the arguments as written, if they hold none
+    result: str  # what the model was told
+    status: Literal["ran", "failed", "refused"]
+
+
+class ToolTurn(TypedDict):
+    thought: str
+    reply: str
+    calls: list[ToolUse]
+
+
+class Tools(TypedDict):
+    type: Literal["tool"]
+    turns: list[ToolTurn]

@@ -19,6 +19,8 @@ class Traits:
     # Of a benchmark
     size_option: str = ""  # accuracy is drawn against this option
     large_download: bool = False  # so `doctor` does not fetch it
+    grades_in_sandbox: bool = False  # even questions, and for a method that runs no code
+    harmonic_mean: bool = False  # tables also give that of its tasks' percentages, each plus 1
     # Of a back end
     offline: bool = False  # it answers from files, where one request may stand for different problems
     imported: bool = False  # its replies were made elsewhere, untimed; `counts` says how many each problem has

@@ -1,6 +1,7 @@
 """Models that are given by their weights, and which weights a name stands for. Importing this loads nothing heavy."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,8 +9,9 @@ from typing import Any, Literal
 
 from ..contracts.model import Ability, Reply, Request
 from ..digests import digest_path
+from ..errors import UsageError
 from .child_process import Hosted, HostedModel
-from .template import Chat, Template
+from .template import Chat, Template, load_template
 from .thinking import ThinkingOptions
 
 
@@ -41,7 +43,7 @@ class CheckpointModel(ThinkingOptions):
     chat: Chat = "auto"
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
 
-    abilities = frozenset[Ability]({"prefill", "guidance"})
+    abilities = frozenset[Ability]({"prefill", "guidance", "tools"})
 
     def _engine(self) -> Hosted:
         raise NotImplementedError
@@ -59,6 +61,11 @@ class CheckpointModel(ThinkingOptions):
         """`ends` is the generation config's `eos_token_id`."""
         end_ids = [ends] if isinstance(ends, int) else ends or []
         return Template(tokenizer, context, chat=self.chat, heal=True, end_ids=end_ids, **self.thinking_identity)
+
+    def lacks(self, ability: Ability) -> bool:
+        with suppress(UsageError):  # what is wrong with a name is left to loading
+            return ability == "tools" and not load_template(self.name, self.revision, chat=self.chat).takes_tools
+        return False
 
     async def peek(self) -> Mapping[str, str]:
         await self._hosted.prepare()

@@ -1,15 +1,18 @@
 """Turns requests into token ids, for the back ends that hold a tokenizer. Importing this loads nothing heavy."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
+from pathlib import Path
 from typing import Any, Literal
 
-from ..contracts.model import Message, Request, plain_text
+from ..contracts.model import Calling, Message, Request, Tool, plain_text
 from ..digests import derive_seed
 from ..errors import ContextOverflowError, UsageError
+from . import tool_calls
 from .chat_format import ChatFormat
 from .thinking import TEMPERATURE, TOP_P, ThinkingOptions
 
@@ -89,9 +92,11 @@ class Template:
         self.marks = form.marks if form else None
 
         specials = {number: str(token) for number, token in tokenizer.added_tokens_decoder.items() if token.special}
-        self._hidden_ids = {number for number, text in specials.items() if text not in "".join(self.marks or ())}
-        longest_first = sorted(specials.values(), key=len, reverse=True)
-        self._special_text = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+        of_calls = {text for text in specials.values() if tool_calls.MARKS.search(text)}
+        shown = "".join([*(self.marks or ()), *of_calls])
+        self._hidden_ids = {number for number, text in specials.items() if text not in shown}
+        self._special_text = _any_of(specials.values())
+        self._special_but_of_calls = _any_of(set(specials.values()) - of_calls)
         # Text is tokenized apart on either side of such a token, so the turns that prompts share are tokenized once.
         tokens = tokenizer.added_tokens_decoder.values()
         apart = [
@@ -119,6 +124,10 @@ class Template:
         changed = self.may_think or turned_off_otherwise or self._heals or (form and form.prints_date)
         return {"prompting": "2"} if changed else {}
 
+    @property
+    def takes_tools(self) -> bool:
+        return self._format is not None and self._format.takes_tools
+
     def prompt(self, request: Request) -> Prompt:
         """Raises `ContextOverflowError` when not one token more would fit."""
         thinking = self._thinking and request.thinking
@@ -128,7 +137,9 @@ class Template:
                 "A model that thinks first cannot continue a reply line by line; set model.thinking=false."
             )
         prefill = "" if thinks else request.prefill
-        text = self._render(request.messages, thinking)
+        if request.tools and not self.takes_tools:
+            raise UsageError("This model's chat template has no known form for tool calls; choose another method.")
+        text = self._render(request.messages, thinking, request.tools)
         ids, prefill_ids = self._begun(text, prefill, request.prefill_ids)
         guided_ids = None
         if request.guidance:
@@ -211,16 +222,23 @@ class Template:
         ids = self._encode(text + fenced if self.chat else plain_text((Message("user", text),), fenced))
         return ids, ids[len(bare) :] if ids[: len(bare)] == bare else None
 
-    def _render(self, messages: tuple[Message, ...], thinking: bool) -> str:
-        messages = tuple(Message(message.role, self._fence(message.content)) for message in messages)
-        return self._format.render(messages, thinking) if self._format else plain_text(messages)
+    def _render(self, messages: tuple[Message, ...], thinking: bool, tools: Sequence[Tool] = ()) -> str:
+        messages = tuple(map(self._fenced, messages))
+        return self._format.render(messages, thinking, tools) if self._format else plain_text(messages)
+
+    def _fenced(self, message: Message) -> Message:
+        if not isinstance(message, Calling):
+            return replace(message, content=self._fence(message.content))
+        calls = tuple(replace(call, arguments=self._fence(call.arguments)) for call in message.tool_calls)
+        written = self._fence(message.written, self._special_but_of_calls)
+        return Calling("assistant", self._fence(message.content), calls, self._fence(message.reasoning), written)
 
     def _opens_thought(self, text: str) -> bool:
         return self._format is not None and self._format.leaves_thought_open(text)
 
-    def _fence(self, content: str) -> str:
+    def _fence(self, content: str, special: re.Pattern[str] | None = None) -> str:
         whole = content.replace(_LITERAL[0], "\ufffd").encode(errors="replace").decode()  # no lone surrogates
-        return self._special_text.sub(lambda found: _LITERAL + found[0] + _LITERAL, whole)
+        return (special or self._special_text).sub(lambda found: _LITERAL + found[0] + _LITERAL, whole)
 
     def _encode(self, text: str) -> list[int]:
         """Only the template can write special tokens, BOS among them: fenced text is spelled out."""
@@ -232,3 +250,20 @@ class Template:
                 for turn in self._turn_start.split(part):
                     ids += self._turn_ids(turn) if len(turn) <= _LONGEST_KEPT else self._plain_ids(turn)
         return ids
+
+
+def load_template(name: str, revision: str | None = None, **options: Any) -> Template:
+    """From the tokenizer alone, and with no limit on the context."""
+    from transformers import PreTrainedTokenizerFast  # AutoTokenizer would import torch
+
+    try:
+        tokenizer = PreTrainedTokenizerFast.from_pretrained(str(Path(name).expanduser()), revision=revision or "main")
+    except (OSError, ValueError) as error:
+        raise UsageError(
+            f"Cannot load the tokenizer {name!r}; set model.tokenizer to a Hub id or a folder with tokenizer.json."
+        ) from error
+    return Template(tokenizer, sys.maxsize, **options)
+
+
+def _any_of(texts: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)")

@@ -6,6 +6,7 @@ from typing import Literal
 from ..contracts.model import Reply, TokenChange, Usage
 from .template import Prompt, Template
 from .thinking import TEMPERATURE, TOP_P
+from .tool_calls import opens_call, split_calls, with_calls
 
 THOUGHT_SAMPLED = f"thinking sampled at temperature {TEMPERATURE}"
 _LONGEST_CHARACTER = 4  # in byte tokens
@@ -69,8 +70,8 @@ class Transcript:
     def add(self, token: int, plain: int | None = None) -> bool:
         """Returns whether the reply is finished. `plain` is the token that the unguided prompt favoured."""
         assert self.finish is None
-        if self.thinking and not self.forced and token in self._template.end_ids:  # it would leave no answer
-            self.forced = list(self._template.thought_ending)
+        if self.thinking and not self.forced and token in self._template.end_ids and not self._calls_in_thought:
+            self.forced = list(self._template.thought_ending)  # ending here would leave no answer
         if self.forced:
             token = self.forced.pop(0)
         if plain is not None and plain != token:
@@ -112,6 +113,10 @@ class Transcript:
             notes=prompt.notes,
             thought_ran_out=self._ran_out,
         )
+        if self.finish == "end" and self._calls_in_thought:
+            thought, _ = split_calls(self._thought)
+            reply = replace(reply, reasoning=thought, text=self._thought.removeprefix(thought))
+        reply = with_calls(reply, prompt.request)
         if not self._thought or prompt.request.temperature:
             return reply
         sent = {"thought_temperature": TEMPERATURE, "thought_top_p": TOP_P}
@@ -121,6 +126,11 @@ class Transcript:
     def _thought(self) -> str:
         opening, _ = self._template.marks or ("", "")  # which a model may write again
         return (self._text if self.thinking else self._reasoning).strip().removeprefix(opening).lstrip()
+
+    @property
+    def _calls_in_thought(self) -> bool:
+        """gpt-oss goes from its thought straight to a call."""
+        return self.thinking and bool(self._prompt.request.tools) and opens_call(self._text)
 
     @property
     def _exhausted(self) -> bool:

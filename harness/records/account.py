@@ -4,6 +4,7 @@ Short answers finish first, and problems picked by id are no sample at all. So w
 of the seeded order, for each set of tasks that was asked for.
 """
 
+import statistics
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -14,12 +15,14 @@ from pathlib import Path
 from statistics import fmean
 
 from ..digests import digest
+from ..grouping import grouped
 from ..text import natural, plural, some
 from .reader import read_marks, read_run
 from .schema import Key, Mark, Run, Selection, Summary
 from .weights import mixed_weights
 
 POOLED = "all problems"
+HARMONIC, HARMONIC_SHIFT = "harmonic mean of tasks", 0.01
 Scores = Mapping[tuple[str, str], float]  # from 0 to 1, by task and problem id
 Weights = Mapping[str, float]  # by task
 
@@ -42,6 +45,12 @@ def average(scores: Scores, weights: Weights) -> float:
     return fsum(weights.get(task, 0) * fmean(values) for task, values in by_task.items()) / fsum(
         weights.get(task, 0) for task in by_task
     )
+
+
+def harmonic_mean(scores: Scores) -> float:
+    """BBEH's headline. Each task's accuracy has a point added, so that one task at 0 does not make it 0."""
+    by_task = grouped(scores, lambda problem: problem[0]).values()
+    return statistics.harmonic_mean([fmean(scores[problem] for problem in own) + HARMONIC_SHIFT for own in by_task])
 
 
 def tasks_label(run: Run, tasks: Collection[str]) -> str:

@@ -12,7 +12,7 @@ from statistics import NormalDist, fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from .account import Scores, Weights, average
+from .account import HARMONIC_SHIFT, Scores, Weights, average, harmonic_mean
 
 Values = NDArray[np.float64]
 
@@ -78,6 +78,15 @@ def accuracy(scores: Scores, weights: Weights) -> Estimate:
     else:
         low, high = _wilson(value, _effective_size(parts))
     return Estimate(value, max(min(low, value), 0.0), min(max(high, value), 1.0), len(scores))
+
+
+def harmonic_accuracy(scores: Scores) -> Estimate:
+    """Each task's accuracy is drawn from its Jeffreys posterior: a bootstrap would hold a task at 0 fixed there."""
+    random, value = np.random.default_rng(0), harmonic_mean(scores)
+    tasks = [(sum(own.values()), len(own)) for own in by_task(scores).values()]
+    drawn = np.array([random.beta(right + 0.5, size - right + 0.5, RESAMPLES) for right, size in tasks])
+    low, high = np.quantile(len(tasks) / (1 / (drawn + HARMONIC_SHIFT)).sum(0), [0.025, 0.975])
+    return Estimate(value, min(float(low), value), max(float(high), value), len(scores))
 
 
 def differences(first: Scores, second: Scores) -> Scores:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..contracts.problems import AnswerFormat, Problem, Solution, Verdict
-from . import booleans, choices, numbers, numerals, phrases
+from . import booleans, choices, expressions, numbers, numerals, phrases
 from .characters import ordinary
 from .precision import same_as_written
 from .prose import WINDOW, NoCommitmentError, breaks_off, plain, sentences, without_reasons
@@ -61,6 +61,8 @@ def same_answer(problem: Problem, answer: str, reference: str) -> bool:
             return booleans.same(answer, reference)
         case "text":
             return phrases.same(answer, reference, problem.statement)
+        case "expression":
+            return expressions.same(answer, reference)
 
 
 def grade_answer(problem: Problem, solution: Solution, reference: str) -> Verdict:
@@ -117,9 +119,11 @@ def _as_written(number: str, stated: list[str], reply: str) -> str:
 
 
 def _of_reply(problem: Problem, solution: Solution) -> str | None:
-    reader, question = _READERS[problem.answer_format], problem.statement
-    reply, ran_on = _own_reply(solution.text, question)
+    reply, ran_on = _own_reply(solution.text, problem.statement)
     finished = ran_on or not solution.truncated
+    if problem.answer_format == "expression":
+        return expressions.read(reply, finished)
+    reader, question = _READERS[problem.answer_format], problem.statement
     if (stated := _last_stated(reader, reply, question, finished)) is not None:
         answer, statement = stated
         return _revised(problem, answer, reply[statement.start :], finished)
@@ -168,8 +172,10 @@ def _revised(problem: Problem, answer: str, afterwards: str, finished: bool) -> 
 
 
 def _of_value(problem: Problem, value: str) -> str | None:
-    reader, question = _READERS[problem.answer_format], problem.statement
     value = value.strip()
+    if problem.answer_format == "expression":
+        return expressions.read(value, True) if "\\boxed" in value else expressions.canonical(value)
+    reader, question = _READERS[problem.answer_format], problem.statement
     if problem.answer_format == "text":
         return phrases.canonical(value) or None
     if len(value) > WINDOW:

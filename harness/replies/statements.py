@@ -58,6 +58,7 @@ class Statement:
     complete: bool  # it was not cut short, and the reply did not go on to doubt it
     start: int  # in the reply
     is_formula: bool = False  # a boxed equation, which may be working rather than the answer
+    is_enclosed: bool = False  # in a box or tag
 
 
 def unpacked(reply: str) -> str:
@@ -111,7 +112,9 @@ def statements(reply: str) -> Iterator[Statement]:
             text = _FILLER.sub("", rest, count=1)
             closed = ends_a_sentence(text)
         complete = closed and not _SECOND_THOUGHTS.search(rest)
-        yield Statement(text.strip(), complete, cue.end(), bool(cue["box"] and _FORMULA.search(text)))
+        yield Statement(
+            text.strip(), complete, cue.end(), bool(cue["box"] and _FORMULA.search(text)), bool(cue.lastgroup)
+        )
 
 
 def _as_text(value: object) -> str:

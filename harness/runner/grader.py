@@ -7,9 +7,14 @@ from functools import cached_property, partial
 
 from ..contracts.problems import Benchmark, Catalog, Problem, Solution, Verdict
 from ..contracts.sandbox import RunningSandbox
+from ..contracts.traits import Traits
 from ..errors import InfrastructureError
 from ..records.schema import Grading, Sample
 from .pool import Work
+
+
+def grades_in_sandbox(benchmark: Benchmark, catalog: Catalog) -> bool:
+    return catalog.kind != "question" or Traits.of(benchmark).grades_in_sandbox
 
 
 @dataclass(frozen=True)
@@ -21,7 +26,7 @@ class Grader:
 
     @cached_property
     def stamp(self) -> Grading:
-        environment = "none" if self.catalog.kind == "question" else self.sandbox.digest
+        environment = self.sandbox.digest if grades_in_sandbox(self.benchmark, self.catalog) else "none"
         return Grading(self.benchmark.grader_version, self.catalog.digest, environment, self.code)
 
     async def verdict(self, problem: Problem, solution: Solution) -> Verdict:

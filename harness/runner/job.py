@@ -18,6 +18,7 @@ from ..digests import digest, digest_path
 from ..records.redaction import redacted
 from ..records.schema import Selection
 from ..solving.attempts import Oracle, Solved, solve
+from .grader import grades_in_sandbox
 from .order import ProblemRef, SeededOrder
 from .settings import Settings
 
@@ -88,7 +89,7 @@ class Job:
             },
             "method": method,
             "model": dict(self.model.identity),
-            "abilities": sorted(self.model.abilities),
+            "abilities": sorted(self.model.abilities - ({"tools"} - self.method.needs)),
             "seed": self.settings.seed,
             "budget": vars(budget) if budget.spare_first else budget.tokens,
             "protocol": self.settings.protocol,
@@ -127,7 +128,7 @@ class Job:
 
     @property
     def needs_sandbox(self) -> bool:
-        return self.catalog.kind != "question" or getattr(self.method, "executes", True)
+        return grades_in_sandbox(self.benchmark, self.catalog) or getattr(self.method, "executes", True)
 
 
 def method_options(config: Mapping[str, Any], built: object) -> dict[str, Any]:

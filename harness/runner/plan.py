@@ -24,6 +24,7 @@ KIND_NAMES = {"question": "questions", "function": "functions", "stdio": "whole 
 ABILITY_NAMES = {
     "prefill": "continue a reply that is already begun",
     "guidance": "choose tokens from log-probabilities",
+    "tools": "call tools",
 }
 
 
@@ -58,7 +59,8 @@ def grading_code(bench: Mapping[str, Any]) -> str:
 
 
 def load_benchmark(config: Mapping[str, Any]) -> tuple[Benchmark, Catalog]:
-    return _loaded(json.dumps({key: value for key, value in config.items() if key not in ("tasks", "base")}))
+    own = {key: value for key, value in config.items() if key not in ("tasks", "base", "reply_tokens")}
+    return _loaded(json.dumps(own))
 
 
 @lru_cache(maxsize=16)
@@ -90,11 +92,12 @@ def _require_suited(job: Job) -> None:
         solves = ", ".join(name for kind, name in KIND_NAMES.items() if kind in job.method.kinds)
         asks = KIND_NAMES[job.catalog.kind]
         raise UnsuitedError(f"{method} is for {solves}, but {bench} asks for {asks}; choose another method or bench.")
-    if lacking := sorted(job.method.needs - job.model.abilities):
-        raise UnsuitedError(
-            f"{method} needs a model that can {' and '.join(ABILITY_NAMES[name] for name in lacking)}, which {model} "
-            "cannot; use a local model, vLLM or a completions server."
-        )
+    lacks = getattr(job.model, "lacks", lambda ability: False)
+    if lacking := sorted(need for need in job.method.needs if need not in job.model.abilities or lacks(need)):
+        fix = "a local model, vLLM or a completions server"
+        fix = "a chat server, or a model whose chat template has a known form for tools" if "tools" in lacking else fix
+        needs = " and ".join(ABILITY_NAMES[name] for name in lacking)
+        raise UnsuitedError(f"{method} needs a model that can {needs}, which {model} cannot; use {fix}.")
 
 
 def require_sampling(job: Job) -> None:

@@ -9,7 +9,7 @@ from ..errors import UsageError
 from ..paths import make_folder
 from ..records.reader import read_run, read_samples
 from ..records.writer import RunFolder
-from .grader import Grader
+from .grader import Grader, grades_in_sandbox
 from .job import MISSING
 from .lifecycle import writing_to
 from .plan import grading_code, load_benchmark
@@ -33,7 +33,7 @@ async def regrade(path: Path, config: dict[str, Any], resources: Resources) -> N
         if sample.problem_digest != problem_digest(benchmark.problem(sample.id)):
             raise UsageError(f"Problem {sample.id} has changed since {path} solved it; run the method again instead.")
         stored += 1
-    sandbox = await resources.sandbox(config["sandbox"], benchmark, needed=catalog.kind != "question")
+    sandbox = await resources.sandbox(config["sandbox"], benchmark, needed=grades_in_sandbox(benchmark, catalog))
     grader = Grader(benchmark, catalog, sandbox, grading_code(config["bench"]))
     notes = (*run_notes(catalog, run.protocol), *(note for note in run.notes if note.endswith(MISSING)))
     folder = RunFolder(make_folder(path, "copy the run to a folder you can write to"), "0-of-1")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..contracts.model import Message, Reply, Request
+from ..contracts.model import Calling, Message, Reply, Request
 from ..records.schema import Latency, UsageRow
 from ..records.usage import add_known, add_rows
 
@@ -76,7 +76,9 @@ class Ledger:
         guidance = request.guidance
         conversations = [request.messages] if not guidance or guidance.gamma != 1 else []
         conversations += [guidance.messages] if guidance and guidance.gamma != 0 else []
-        texts = [_transcript(messages) for messages in conversations]
+        offered = "".join(f"{tool.offered}\n" for tool in request.tools)
+        said = _said(Calling.of(reply))
+        texts = [offered + _transcript(messages) for messages in conversations]
         asked = [self._start.extend(text) for text in texts]
         return ModelEntry(
             _row_of(reply, request.purpose, scope),
@@ -85,7 +87,7 @@ class Ledger:
             reply.notes,
             prompts=tuple(node.extend(request.prefill) for node in asked),
             prompt_length=sum(len(text) + len(request.prefill) for text in texts),
-            replies=tuple(node.extend(text) for node in asked for text in (reply.text, reply.text + "\n")),
+            replies=tuple(node.extend(text) for node in asked for text in (said, said + "\n")),
         )
 
     def add(self, entry: Entry) -> None:
@@ -125,4 +127,9 @@ def _row_of(reply: Reply, purpose: str, scope: str) -> UsageRow:
 
 
 def _transcript(messages: tuple[Message, ...]) -> str:
-    return "".join(f"{message.role}\n{message.content}\n" for message in messages) + "assistant\n"
+    return "".join(f"{message.role}\n{_said(message)}\n" for message in messages) + "assistant\n"
+
+
+def _said(message: Message) -> str:
+    calls = message.tool_calls if isinstance(message, Calling) else ()
+    return message.content + "".join(f"\n{call.name} {call.arguments}" for call in calls)

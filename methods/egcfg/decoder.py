@@ -9,7 +9,7 @@ from harness import Context, ContextOverflowError, Guidance, Problem, Reply, Req
 from .options import Options, Setting
 from .preambles import Preamble, continuing
 from .repair import repair
-from .signals import Entry, Signal, Tracer, signals
+from .signals import Entry, Signal, Tracer, best_of, signals
 from .templates import with_signal
 
 TOP_UP_HEAT = 1.2
@@ -30,9 +30,10 @@ class GuidedDecoding:
     async def run(self, plain: Request) -> Solution:
         """The request grows by a line at a time, and carries the token ids that the model chose."""
         so_far = continuing(plain, self.preamble)
+        entries: Sequence[Entry] = ()
         while so_far.max_tokens > 0 and self.seconds < 60 * self.options.minutes:
             try:
-                entries = await self.tracer.entries(await self._candidates(so_far), self.context)
+                entries = await self._entries(so_far, entries)
                 reply = await self._next_line(so_far, entries)
             except ContextOverflowError:  # even without a signal
                 break
@@ -41,6 +42,13 @@ class GuidedDecoding:
             tokens_left = so_far.max_tokens - _new_tokens(so_far, reply)
             so_far = replace(so_far, prefill=reply.text, prefill_ids=reply.token_ids, max_tokens=tokens_left)
         return Solution(so_far.prefill, truncated=True)
+
+    async def _entries(self, so_far: Request, earlier: Sequence[Entry]) -> Sequence[Entry]:
+        keeps_best = self.options.drafts == "best"
+        if keeps_best and earlier and all(entry.passed for entry in earlier):
+            return earlier
+        entries = await self.tracer.entries(await self._candidates(so_far), self.context)
+        return best_of(entries, earlier) if keeps_best else entries
 
     async def _candidates(self, so_far: Request) -> list[str]:
         wanted, temperature = self.options.candidates, self.setting.temperature

@@ -55,12 +55,18 @@ class Options(Asking):
     top_k: PositiveInt | None = None
     trace: Detail = "full"
     verdicts: bool = False
+    drafts: Literal["all", "best"] = "all"
     trace_limits: TraceLimits = field(default_factory=TraceLimits)
     unguided: Literal["greedy", "sampled"] = "greedy"
     sampled_tokens: PositiveInt = 2048
     sampled_tries: PositiveInt = 10
     minutes: PositiveFloat = 40.0
     concurrency: PositiveInt = 2
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.drafts == "best" and not self.verdicts:
+            raise UsageError("method.drafts=best goes by the tests' verdicts; set method.drafts=all, or leave them on.")
 
     def settings(self) -> list[Setting]:
         """The attempts, in order. Under a budget, a larger one extends a smaller one."""

@@ -7,7 +7,7 @@ asking: |
 
 answering: |
   {% if prose %}
-  You may reason briefly first. Give the code in one fenced Python block.
+  Give the code in one fenced Python block.
   {% else %}
   Reply with the code alone, in one fenced Python block.
   {% endif %}
@@ -38,4 +38,8 @@ signal: |
   {% endfor %}
   {% endfor %}
 
+  {% if right %}
+  Draft {{ right }} passes every test. Now write the solution, exactly as in Draft {{ right }}, in one fenced Python block.
+  {% else %}
   Now write the correct and complete solution, in one fenced Python block.
+  {% endif %}

@@ -28,6 +28,10 @@ class Entry:
     code: str
     run: Run | None  # None if the problem has no visible test
 
+    @property
+    def passed(self) -> bool:
+        return bool(self.run and self.run.result and self.run.result.passed)
+
 
 class Tracer:
     """Traces one problem's candidates, each program once on each test, whichever attempt asks."""
@@ -40,7 +44,8 @@ class Tracer:
         """In the order of the candidates, and then of the tests."""
         programs = {code: self._runnable(code) for code in candidates}
         await context.gather([partial(self._run, program) for program in dict.fromkeys(programs.values())])
-        return [Entry(code, run) for code in candidates for run in self._runs[programs[code]] or [None]]
+        runs: dict[str, Sequence[Run | None]] = {code: self._runs[programs[code]] for code in candidates}
+        return [Entry(code, run) for code in candidates for run in runs[code] or [None]]
 
     async def _run(self, program: str, context: Context) -> None:
         if program in self._runs:
@@ -65,6 +70,17 @@ class Tracer:
         return (is_function and read_program(self._problem, Solution(code, "program"))) or code
 
 
+def best_of(entries: Sequence[Entry], earlier: Sequence[Entry]) -> Sequence[Entry]:
+    """Those of one candidate: it passes most tests, and then raises least. A new one wins a tie with `earlier`."""
+    drafts = [list(group) for _, group in groupby(entries, key=lambda entry: entry.code)]
+
+    def merit(draft: Sequence[Entry]) -> tuple[int, int]:
+        returned = sum(entry.run is not None and entry.run.trace.ending == "returned" for entry in draft)
+        return sum(entry.passed for entry in draft), returned
+
+    return max([*drafts, earlier], key=merit)
+
+
 @dataclass(frozen=True)
 class Signal:
     text: str
@@ -87,7 +103,9 @@ def _signal(problem: Problem, entries: Sequence[Entry], detail: Detail) -> Signa
         {"code": code, "traces": [_shown(problem, entry.run, detail) for entry in group if entry.run]}
         for code, group in groupby(entries, key=lambda entry: entry.code)
     ]
-    return Signal(PROMPTS.render("signal", candidates=candidates), candidates)
+    failing = {entry.code for entry in entries if not entry.passed}
+    right = next((number for number, each in enumerate(candidates, 1) if each["code"] not in failing), None)
+    return Signal(PROMPTS.render("signal", candidates=candidates, right=right), candidates)
 
 
 def _shown(problem: Problem, run: Run, detail: Detail) -> dict[str, str]:

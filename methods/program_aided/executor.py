@@ -19,7 +19,7 @@ async def run_program(
         return Attempt(failure, reply.text, trace=trace)
 
     limits = Limits(seconds=seconds, output_bytes=_STDOUT_BYTES)
-    preload = ("numpy",) if "numpy" in program.source else ()
+    preload = tuple(name for name in ("numpy", "sympy") if name in program.source)
     async with context.sandbox.session(_GUEST, limits=limits, preload=preload) as session:
         outcome = await session.call("run", program.source, names, problem.answer_format == "number")
     solution = failure_of(outcome, seconds) or Solution(failure="no_answer", reason=f"`{names[0]}` gave no value.")

@@ -2,7 +2,7 @@ system_direct: |-
   Give only the answer to each question, with no explanation.{% if shots %} Follow the form of the earlier answers.{% endif %}
 
 system_cot: |-
-  Work through each question step by step, and close with the sentence "So the answer is X."{% if shots %} Follow the form of the earlier answers.{% endif %}
+  Work through each question step by step, and close with the sentence "{{ cue }} X."{% if shots %} Follow the form of the earlier answers.{% endif %}
 
 question: |-
   {% if instruction %}

@@ -3,14 +3,12 @@
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from harness import (
     Context,
-    Guest,
     InfrastructureError,
     Limits,
     Message,
@@ -23,11 +21,10 @@ from harness import (
     traces,
 )
 
+from ..repl import RECURSIVE
 from .budgets import PROMPTS, Budgets
 from .sub_calls import AbuseError, Spending, SubCalls
 from .turns import FENCE, block_of, whole_turn
-
-REPL = Guest.of(Path(__file__).with_name("repl.py"))
 
 
 @dataclass(frozen=True)
@@ -104,7 +101,7 @@ class Loop:
                 "sub_query": sub_calls.query,
                 "sub_rlm": sub_calls.recurse,
             }
-            opening = context.sandbox.session(REPL, limits=Limits(seconds=budgets.seconds), callbacks=callbacks)
+            opening = context.sandbox.session(RECURSIVE, limits=Limits(seconds=budgets.seconds), callbacks=callbacks)
             self._session = await repl.enter_async_context(opening)
             if (started := await self._session.call("start", self.text, budgets.batch_size)).status != "returned":
                 raise InfrastructureError(f"The REPL could not take the input ({started.error}).")

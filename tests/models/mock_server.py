@@ -47,7 +47,11 @@ Scripted = str | Body | Raw
 
 def prompt_of(body: Body) -> str:
     """All the text of a request, to either endpoint."""
-    return "\n".join(message["content"] for message in body["messages"]) if "messages" in body else str(body["prompt"])
+    return (
+        "\n".join(message["content"] or "" for message in body["messages"])
+        if "messages" in body
+        else str(body["prompt"])
+    )
 
 
 def tokens_of(text: str) -> list[str]:

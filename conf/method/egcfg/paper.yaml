@@ -12,5 +12,6 @@ gammas: [0, 0.5, 1, 3]
 top_k: null
 trace: full
 verdicts: false
+drafts: all
 max_tokens: 512
 stdio_max_tokens: 1536

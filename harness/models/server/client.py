@@ -9,7 +9,7 @@ from ...contracts.model import Request
 from ...errors import ContextOverflowError, InfrastructureError, UsageError
 from ...records.redaction import redacted
 from .. import thinking
-from . import ollama, switches
+from . import ollama, switches, tools
 from .dialect import Dialect, RefusedError, Settings
 from .prompts import ServerPrompt
 from .wire import LIMIT_FIELDS, Answer
@@ -22,7 +22,7 @@ EFFORT_UNCONFIRMED = "effort sent, but the server may ignore it"
 # The last four are outside OpenAI's protocol, but vLLM and llama.cpp would take them from the model's defaults.
 _NEUTRAL = {"presence_penalty": 0.0, "frequency_penalty": 0.0}
 _NEUTRAL |= {"top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0, "repeat_penalty": 1.0}
-_NOT_SETTINGS = ("messages", "prompt", "stop", "logit_bias")
+_NOT_SETTINGS = ("messages", "prompt", "stop", "logit_bias", "tools")
 
 
 class PrefillRefusedError(Exception):
@@ -51,11 +51,16 @@ class Asker:
     effort: str | None
     extra: Mapping[str, Any]
     has_tokenizer: bool
+    is_self_hosted: bool  # a chat endpoint of vLLM, llama.cpp or SGLang
     # By whether thinking is on: some models take sampling settings only while it is off.
     _dialects: dict[bool, Dialect] = field(default_factory=dict)
     _cut_check: ollama.CutCheck = field(default_factory=ollama.CutCheck)
+    _describes_tools: bool = False
 
     async def ask(self, question: Question) -> Answer:
+        if question.request.tools and self.is_self_hosted and not self._describes_tools:
+            await tools.require_described(question.request, self._post)
+            self._describes_tools = True
         try:
             answer = await self._negotiate(question, unlimited=False)
         except ContextOverflowError:
@@ -120,6 +125,7 @@ class Asker:
     def _reworded(
         self, refusal: RefusedError, question: Question, dialect: Dialect, settings: Settings, body: Mapping[str, Any]
     ) -> Dialect:
+        tools.refuse_if_about_tools(refusal, question.request)
         other = dialect.after(refusal.complaint, settings, body)
         if other is None and self._dialects:  # so the settings are right, and the other problems can go on
             raise InfrastructureError(f"The server refused this request ({refusal}).") from None
@@ -154,13 +160,15 @@ class Asker:
         temperature, top_p = request.temperature, request.top_p
         if question.thinks and not temperature:
             temperature, top_p = 1.0 if dialect.is_gemini else thinking.TEMPERATURE, thinking.TOP_P
+        has_marks = question.thinks or request.tools  # which may be special tokens
         optional = {
             **_NEUTRAL,
             "stop": list(question.stops) or None,
             "logit_bias": {str(token): max(-100, min(bias, 100)) for token, bias in prompt.logit_bias.items()} or None,
             "return_tokens_as_token_ids": True if question.logprobs and self.has_tokenizer else None,
             "logprobs": question.logprobs,
-            "skip_special_tokens": False if question.thinks and not self.is_chat else None,  # marks may be special
+            "skip_special_tokens": False if has_marks and not self.is_chat else None,
+            "tool_choice": "none" if request.tools and not request.may_call and self.is_chat else None,
             "top_p": top_p,
             "temperature": temperature,
         }

@@ -15,6 +15,7 @@ from .limits import read_reply
 from .prices import Prices
 from .prompts import ServerPrompt, in_one_turn
 from .thoughts import Parts, parts_of
+from .tools import with_served_calls
 from .wire import LIMIT_FIELDS, Answer
 
 PREFILL_REFUSED = "prefill ignored: the server refuses it"
@@ -37,7 +38,6 @@ class Generator:
     max_stops: int
     has_logprobs: bool
     can_prefill: bool
-    may_skip_thinking: bool  # its chat template may leave it to the model whether to open a thought
     habits: dict[bool, Habit] = field(init=False)  # by whether thinking is on
     refuses_prefill: bool = False
 
@@ -110,7 +110,8 @@ class _Generation:
 
     def _may_think_in_one_turn(self, question: Question) -> bool:
         messages = question.request.messages
-        is_meant_to = self.model.may_skip_thinking and self.request.thinking and question.budget > 0
+        # A chat template may leave it to the model whether to open a thought.
+        is_meant_to = self.model.asker.is_self_hosted and self.request.thinking and question.budget > 0
         return is_meant_to and in_one_turn(messages) != messages and self._left() > self.request.max_tokens
 
     async def _try_one_turn(self, is_scout: bool) -> tuple[Question, Answer, Parts] | None:
@@ -166,7 +167,7 @@ class _Generation:
 
     def _ran_out(self, answer: Answer, parts: Parts) -> bool:
         allowance = self.model.thinking_tokens
-        is_unanswered = answer.choice.is_cut and not parts.text.strip() and self._left() > 0
+        is_unanswered = answer.choice.is_cut and not (parts.text.strip() or answer.choice.calls) and self._left() > 0
         is_spent = (answer.counts.generated or 0) >= allowance and parts.rough_reasoning_tokens >= allowance * _NEARLY
         return parts.thought and (is_unanswered or is_spent)
 
@@ -225,6 +226,7 @@ class _Generation:
         has_room = bool(question.budget) and not self._has_own_limit
         template = None if model.asker.is_chat else model.template
         reply = read_reply(answer, parts, question.prompt, request, template, had_room=has_room)
+        reply = with_served_calls(reply, answer, request, is_self_hosted=model.asker.is_self_hosted)
         notes = [*reply.notes, *model.asker.notes(question, answer)]
         if model.can_prefill and request.prefill and not question.prompt.prefill:
             notes.append(PREFILL_IGNORED if self.may_prefill else PREFILL_REFUSED)

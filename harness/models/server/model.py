@@ -16,13 +16,13 @@ from ...errors import InfrastructureError, UsageError
 from ...records.usage import add_known
 from ...records.weights import weight_facts
 from ..checkpoints import checkpoint_identity
-from ..template import Chat, Template
+from ..template import Chat, Template, load_template
 from ..thinking import ThinkingOptions
 from .client import BIAS_IGNORED, Asker, Question
 from .generator import Generator
 from .guidance import GuidedDecoding
 from .prices import Prices
-from .prompts import ServerPrompt, as_ids, as_messages, as_text, load_template
+from .prompts import ServerPrompt, as_ids, as_messages, as_text
 from .wire import SELF_HOSTED, Answer
 
 if TYPE_CHECKING:
@@ -84,9 +84,18 @@ class ServerModel(ThinkingOptions):
 
     @property
     def abilities(self) -> frozenset[Ability]:
-        if self.api == "completions" and self.top_logprobs:
-            return frozenset({"prefill", "guidance"})
-        return frozenset({"prefill"} if self.prefill or self.api == "completions" else ())
+        is_raw = self.api == "completions"
+        has: dict[Ability, object] = {
+            "prefill": self.prefill or is_raw,
+            "guidance": is_raw and self.top_logprobs,
+            "tools": not is_raw or self.tokenizer,
+        }
+        return frozenset(ability for ability, holds in has.items() if holds)
+
+    def lacks(self, ability: Ability) -> bool:
+        if ability != "tools" or self.api == "chat" or not self.tokenizer:
+            return False
+        return not load_template(self.tokenizer, chat=self.chat).takes_tools
 
     async def start(self) -> Mapping[str, str]:
         """Raises `InfrastructureError` where the server is down."""
@@ -97,7 +106,9 @@ class ServerModel(ThinkingOptions):
                 is_raw = self.api == "completions"  # so the prompt is ours to template
                 if self.tokenizer:
                     effort = self.effort if is_raw else None
-                    self._template = load_template(self.tokenizer, self.chat, self.thinking, effort)
+                    self._template = load_template(
+                        self.tokenizer, chat=self.chat, thinking=self.thinking, effort=effort
+                    )
                 connection = Connection(
                     self.url, self.name, concurrency=self.concurrency, retries=self.retries, timeout=self.timeout
                 )
@@ -142,8 +153,9 @@ class ServerModel(ThinkingOptions):
 
     def _generator_on(self, connection: "Connection") -> Generator:
         is_chat, has_tokenizer = self.api == "chat", self._template is not None
+        is_own = is_chat and self._facts.get("served by") in SELF_HOSTED
         return Generator(
-            Asker(connection, self.name, is_chat, self.limit_field, self.effort, self.extra, has_tokenizer),
+            Asker(connection, self.name, is_chat, self.limit_field, self.effort, self.extra, has_tokenizer, is_own),
             self._prompt,
             self._template,
             Prices(self.prompt_price, self.cached_price, self.generated_price),
@@ -151,7 +163,6 @@ class ServerModel(ThinkingOptions):
             self.max_stops,
             has_logprobs=self.top_logprobs > 0,
             can_prefill="prefill" in self.abilities,
-            may_skip_thinking=is_chat and self._facts.get("served by") in SELF_HOSTED,
         )
 
     def _recorded(self, listed: dict[str, str]) -> dict[str, str]:

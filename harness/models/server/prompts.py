@@ -1,13 +1,11 @@
 """Turns a request into what an endpoint takes: messages, text or token ids."""
 
-import sys
+import json
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from ...contracts.model import Message, Request, plain_text
-from ...errors import UsageError
-from ..template import Chat, Template
+from ...contracts.model import Calling, Message, Request, ToolCall, ToolResult, plain_text
+from ..template import Template
 
 
 @dataclass(frozen=True)
@@ -21,33 +19,48 @@ class ServerPrompt:
     may_echo: bool = False  # the server may repeat the prefill before its own text
 
 
-def load_template(name: str, chat: Chat, thinking: bool, effort: str | None) -> Template:
-    from transformers import PreTrainedTokenizerFast  # AutoTokenizer would import torch
-
-    try:
-        tokenizer = PreTrainedTokenizerFast.from_pretrained(str(Path(name).expanduser()))
-    except (OSError, ValueError) as error:
-        raise UsageError(
-            f"Cannot load the tokenizer {name!r}; set model.tokenizer to a Hub id or a folder with tokenizer.json."
-        ) from error
-    return Template(tokenizer, sys.maxsize, chat=chat, thinking=thinking, effort=effort)  # the server judges length
-
-
 def as_messages(request: Request, template: Template | None, continues: bool, may_echo: bool) -> ServerPrompt:
-    messages = [{"role": message.role, "content": _encodable(message.content)} for message in request.messages]
+    messages = list(map(_as_sent, request.messages))
     prefill = request.prefill if continues else ""
     if prefill:
         messages.append({"role": "assistant", "content": _encodable(prefill)})
     stops = request.stop + (request.prefill_stop if prefill else ())
     bias = template.prompt(request).logit_bias if template and request.logit_bias else {}
-    fields = {"messages": messages}
+    fields = {"messages": messages} | ({"tools": [tool.offered for tool in request.tools]} if request.tools else {})
     return ServerPrompt(fields, prefill, tuple(filter(None, stops)), logit_bias=bias, may_echo=may_echo)
+
+
+def _as_sent(message: Message) -> dict[str, Any]:
+    sent: dict[str, Any] = {"role": message.role, "content": _encodable(message.content)}
+    if isinstance(message, ToolResult):
+        return sent | {"tool_call_id": message.call_id}
+    if not isinstance(message, Calling):
+        return sent
+    echo = dict(message.echo or {})
+    extras = echo.pop("extra_content", {})
+    if message.written:  # the server did not know them for calls, so its template would not either
+        return sent | echo | {"content": _encodable(message.written)}
+    calls = [
+        _call_as_sent(call) | ({"extra_content": extras[call.id]} if call.id in extras else {})
+        for call in message.tool_calls
+    ]
+    return sent | echo | {"content": sent["content"] or None, "tool_calls": calls}
+
+
+def _call_as_sent(call: ToolCall) -> dict[str, Any]:
+    """Servers parse past calls, and refuse the whole request over one that is malformed."""
+    arguments = {"malformed": call.arguments} if call.parsed is None else call.parsed
+    return {
+        "id": call.id,
+        "type": "function",
+        "function": {"name": call.name or "unnamed", "arguments": json.dumps(arguments)},
+    }
 
 
 def in_one_turn(messages: tuple[Message, ...]) -> tuple[Message, ...]:
     """Some models imitate past turns that hold no thought, and skip their own."""
     *past, last = (message for message in messages if message.role != "system")
-    if not past:
+    if not past or any(isinstance(message, Calling) for message in past):
         return messages
     shown = "".join(f"[{message.role}]\n{message.content}\n\n" for message in past)
     asked = Message("user", f"Earlier messages:\n\n{shown}Reply in the same way to this one:\n\n{last.content}")

@@ -50,7 +50,7 @@ def _hides_thinking(answer: Answer) -> bool:
         return False
     spent = answer.counts.generated or 0
     if answer.choice.is_cut:
-        if not answer.choice.content:
+        if not answer.choice.shown_bytes:
             return (answer.limit or _ROOM_FOR_TEXT) >= _ROOM_FOR_TEXT
         spent = spent or answer.limit or 0
-    return spent > len((answer.choice.content or "").encode()) + _UNSHOWN
+    return spent > answer.choice.shown_bytes + _UNSHOWN * max(1, len(answer.choice.calls))

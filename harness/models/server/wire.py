@@ -1,5 +1,6 @@
 """The replies of both endpoints. Nonsense is caught here."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
@@ -56,11 +57,27 @@ class _Logprobs(BaseModel):
     content: list[_Scored] | None = None
 
 
+def _as_json_text(arguments: object) -> object:
+    """Some servers send the arguments parsed."""
+    return _whole_characters(arguments) if isinstance(arguments, str) else json.dumps(arguments)
+
+
+class Call(BaseModel):
+    id: str | None = None
+    name: Text | None = Field(default=None, validation_alias=AliasPath("function", "name"))
+    arguments: Annotated[str, BeforeValidator(_as_json_text)] = Field(
+        default="", validation_alias=AliasPath("function", "arguments")
+    )
+    extra_content: Any = None  # Gemini's signature of its thought
+
+
 class _Message(BaseModel):
     role: Any = None  # all that Gemini sends of a reply with no text
     content: Text | None = None
     reasoning: Text | None = None
     reasoning_content: Text | None = None
+    reasoning_details: Any = None
+    tool_calls: list[Call] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -90,7 +107,7 @@ class Choice(BaseModel):
         if self.finish_reason in _FAILED:
             raise ValueError(f"generation ended with {self.finish_reason!r}")
         said_why = self.message is not None and self.message.model_fields_set and self.finish_reason
-        if self.content is None and not (self.reasoning or said_why or self.is_cut or self.is_filtered):
+        if self.content is None and not (self.reasoning or self.calls or said_why or self.is_cut or self.is_filtered):
             raise ValueError("there is no text")
         return self
 
@@ -109,6 +126,14 @@ class Choice(BaseModel):
     @property
     def reasoning(self) -> str:
         return (self.message.reasoning or self.message.reasoning_content or "") if self.message else ""
+
+    @property
+    def calls(self) -> list[Call]:
+        return (self.message.tool_calls or []) if self.message else []
+
+    @property
+    def shown_bytes(self) -> int:
+        return len("".join([self.content or "", *(call.arguments for call in self.calls)]).encode())
 
     @property
     def tokens(self) -> list[Token]:

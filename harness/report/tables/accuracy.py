@@ -6,9 +6,9 @@ from typing import get_args
 
 from ...contracts.problems import Status
 from ...grouping import grouped
-from ...records.account import POOLED, Scores
+from ...records.account import HARMONIC, POOLED, Scores
 from ...records.shortfall import TOLERATED
-from ...records.statistics import accuracy, by_task, problem_scores, weighted_only
+from ...records.statistics import accuracy, by_task, harmonic_accuracy, problem_scores, weighted_only
 from ...text import natural
 from ..comparisons import Family
 from ..entries import Entry, method_order
@@ -103,15 +103,22 @@ def other_averages(entries: Sequence[Entry]) -> Table:
         ]
         if measures:
             measures.append((POOLED, entry.scores, entry.run.tasks))
+        readings = {"": entry.scores}
         if entry.samples["correct_strict"].notna().any():
             # A sample with nothing to grade has no strict verdict, and is wrong by that rule too.
             strict = scores_of(entry.samples.fillna({"correct_strict": False}), "correct_strict")
             measures.append((f"{entry.average[0]}, exact match", strict, entry.weights))
-        for name, scores, weights in measures:
-            if len(weighted_only(scores, weights)):
-                total = sum(size for task, size in entry.run.tasks.items() if weights.get(task))
-                cells: Cells = {"Measure": name, "Accuracy": percent(accuracy(scores, weights), count=total)}
-                rows.append(Row(about(entry) | cells, (entry,)))
+            readings[", exact match"] = strict
+        estimates = [
+            (name, accuracy(scores, weights), weights)
+            for name, scores, weights in measures
+            if weighted_only(scores, weights)
+        ]
+        if entry.run.traits.harmonic_mean and set(entry.tasks) == set(entry.run.tasks):
+            estimates += [(HARMONIC + rule, harmonic_accuracy(own), entry.run.tasks) for rule, own in readings.items()]
+        for name, estimate, weights in estimates:
+            total = sum(size for task, size in entry.run.tasks.items() if weights.get(task))
+            rows.append(Row(about(entry) | {"Measure": name, "Accuracy": percent(estimate, count=total)}, (entry,)))
     caption = f"{INTERVAL} Each is renormalised over the tasks present. Exact match is the published scoring rule."
     return Table("Other averages", "Accuracy", caption, rows)
 

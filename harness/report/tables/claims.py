@@ -41,7 +41,7 @@ def verdicts(findings: Sequence[Finding], entries: Mapping[Measured, Entry]) -> 
 def controls(entries: Mapping[Measured, Entry]) -> Table:
     rows = []
     for pair in with_controls(list(entries)):
-        cells = about(entries[pair.method]) | {
+        cells: Cells = about(entries[pair.method]) | {
             "Against": pair.control.method,
             "Difference": percent(pair.paired.difference, signed=True),
             "Problems": number(pair.paired.difference.n),

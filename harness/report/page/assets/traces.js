@@ -120,6 +120,23 @@ function repair(trace) {
   ];
 }
 
+function toolTurns(trace) {
+  const call = (each) => [
+    el("p", badge(`call: ${each.name || "unreadable"}`), badge(each.status, each.status === "ran" ? "good" : "bad")),
+    code(each.code),
+    field("Result", each.result),
+  ];
+  return trace.turns.map((turn, index) =>
+    el(
+      "div.turn",
+      el("h4", `Message ${index + 1}`),
+      turn.thought && fold("Thought", () => code(turn.thought)),
+      turn.reply && code(turn.reply),
+      turn.calls.map(call),
+    ),
+  );
+}
+
 function votes(trace) {
   const ranked = Object.entries(trace.votes).sort((one, other) => other[1] - one[1]);
   const vote = ([answer, count]) => el("tr", el("td.wrap", el("code", answer)), el("td", count));
@@ -132,5 +149,6 @@ const TRACE_VIEWS = new Map([
   ["program", (trace) => [field("Program", trace.program), field("Output", trace.stdout), field("Error", trace.error)]],
   ["repair", repair],
   ["rlm", (trace) => [rounds(trace.rounds), field("Ended", trace.ended)]],
+  ["tool", toolTurns],
   ["vote", votes],
 ]);

@@ -1,12 +1,13 @@
 """Runs inside the sandbox: a REPL whose variable `context` holds the input."""
 
-import ast
 import contextlib
 import io
 import itertools
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
+
+from .cells import execute, namespace, without_addresses
 
 Host = Callable[..., Any]
 FUNCTIONS = ("context_meta", "peek", "search", "chunk", "sub_query", "sub_query_batch", "sub_rlm", "finalize")
@@ -85,13 +86,12 @@ class Tools:
         raise _Finalized
 
 
-_namespace: dict[str, Any] = {"__name__": "__main__"}
 _opened: list[Tools] = []
 
 
 def start(host: Host, text: str, batch_size: int) -> None:
     _opened.append(Tools(host, text, batch_size))
-    _namespace.update({name: getattr(_opened[0], name) for name in FUNCTIONS}, context=text)
+    namespace.update({name: getattr(_opened[0], name) for name in FUNCTIONS}, context=text)
 
 
 def run(host: Host, code: str, handle: str, longest: int, preview: int) -> dict[str, Any]:
@@ -100,34 +100,17 @@ def run(host: Host, code: str, handle: str, longest: int, preview: int) -> dict[
     tools.host = host
     try:
         with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
-            _execute(code)
+            execute(code)
     except _Finalized:
         pass
     except BaseException as raised:  # `exit()` ends the block, not the REPL
         error = f"{type(raised).__name__}: {raised}"[:preview]
     text = output.getvalue()
     if stored := len(text) > longest:
-        _namespace[handle] = text
+        namespace[handle] = text
     return {
-        "output": _without_addresses(text[:preview] if stored else text),
+        "output": without_addresses(text[:preview] if stored else text),
         "stored": len(text) if stored else 0,
-        "error": _without_addresses(error),
+        "error": without_addresses(error),
         "answer": tools.answer,
     }
-
-
-def _execute(code: str) -> None:
-    """As in any REPL, the value of a closing expression is shown."""
-    block = ast.parse(code, "<repl>")
-    last = block.body[-1] if block.body else None
-    if isinstance(last, ast.Expr):
-        block.body.pop()
-    exec(compile(block, "<repl>", "exec"), _namespace)
-    if isinstance(last, ast.Expr):
-        value = eval(compile(ast.Expression(last.value), "<repl>", "eval"), _namespace)
-        if value is not None:
-            print(repr(value))
-
-
-def _without_addresses(text: str) -> str:
-    return re.sub(r" at 0x[0-9a-f]+>", ">", text)
