@@ -32,9 +32,10 @@ class BbehProblem(Problem):
 class Bbeh(Questions):
     subset: Literal["full", "mini"] = "full"
 
-    @property
-    def traits(self) -> Traits:
-        return Traits(harmonic_mean=self.subset == "full")
+    traits = Traits(large_download=True)
+
+    def __post_init__(self) -> None:
+        self.traits = replace(self.traits, harmonic_mean=self.subset == "full")
 
     def load(self) -> Catalog:
         self.problems, self.answers = {}, {}

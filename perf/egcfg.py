@@ -9,7 +9,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from harness import Ability, Attempt, Environment, Guest, Model, Problem, Reply, Request, Sandbox, Session, Usage
@@ -19,10 +19,11 @@ from harness.models.template import Template
 from harness.models.transcript import Transcript
 from harness.sandboxes import AutoLauncher
 from harness.solving import solve
-from methods.egcfg import EgCfg
+
+from .workloads import PAPERS_ATTEMPT
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-METHOD = EgCfg(horizons=(2,), templates=("long",), temperatures=(0.75,), gammas=(0.5,), max_tokens=40)
+METHOD = replace(PAPERS_ATTEMPT, max_tokens=40)
 PROBLEM = Problem(
     "perf",
     "perf",

@@ -108,14 +108,26 @@ def _rounds(exchanges: list[tuple[Request, str]], template: Template) -> Rounds:
     return [list(alike) for _, alike in together]
 
 
+PAPERS_ATTEMPT = EgCfg(
+    horizons=(2,),
+    templates=("long",),
+    temperatures=(0.75,),
+    gammas=(0.5,),
+    prose=False,
+    top_k=None,
+    trace="full",
+    verdicts=False,
+    drafts="all",
+)
+
+
 async def record(cot: int, coc: int, egcfg: int) -> Workloads:
     """Given how many problems each method gets."""
     name, problems = _questions(max(cot, coc))
-    search = EgCfg(horizons=(2,), templates=("long",), temperatures=(0.75,), gammas=(0.5,))
     runs: dict[str, tuple[Method, list[Problem], Callable[[Request], str | Reply]]] = {
         f"CoT on {name}": (ChainOfThought(), problems[:cot], _as_an_exemplar),
         f"Chain of Code on {name}": (ChainOfCode(), problems[:coc], _as_an_exemplar),
-        "EG-CFG": (search, [*map(_coding_task, range(egcfg))], _line_by_line),
+        "EG-CFG": (PAPERS_ATTEMPT, [*map(_coding_task, range(egcfg))], _line_by_line),
     }
     async with AutoLauncher().open(Environment()) as sandbox:
         recorded = {

@@ -43,7 +43,7 @@ def control_of(method: Measured, results: Sequence[Measured]) -> Controlled | No
     own = method.run.config.get("method", {})
 
     def distance(control: Measured) -> tuple[float, int, float, float]:
-        inner, gap = control.run.config["method"].get("inner", {}), _gap(method, control)
+        inner, gap = control.run.config.get("method", {}).get("inner", {}), _gap(method, control)
         differing = sum(inner[key] != own[key] for key in inner.keys() & own.keys())
         return max(gap, math.log(ALIKE)), differing, gap, -control.run.opened
 

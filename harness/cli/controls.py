@@ -1,6 +1,7 @@
 """Plans a method's control, once the method's own run shows how many tokens it takes."""
 
 import json
+from collections.abc import Sequence
 
 from ..contracts.config import Options
 from ..errors import UsageError
@@ -9,16 +10,17 @@ from ..runner.job import Job
 from ..runner.plan import plan
 from ..runner.resume import latest_folder
 from .config import compose_jobs
+from .presets import Presets
 from .tables import Shown, say
 
 
-def control_config(job: Job) -> Options:
+def control_config(job: Job, arguments: Sequence[str]) -> Options:
     """The job with its control for a method."""
     if not job.traits.control:
         raise UsageError(f"{job.labels['method']} has no control; egcfg and coc do, so leave out control.")
     options = getattr(job.method, "control_options", {})
     typed = [f"method.{name}={json.dumps(value)}" for name, value in options.items()]
-    (own,) = compose_jobs("config", [f"method={job.traits.control}", *typed])
+    (own,) = compose_jobs("config", [f"method={job.traits.control}", *typed, *Presets(arguments).flags])
     return {
         **job.config,
         "method": own["method"],

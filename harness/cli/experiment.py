@@ -36,7 +36,9 @@ class _Side:
 
 def statement_of(configs: Sequence[Options], arguments: Sequence[str]) -> Statement | None:
     """Checks what is asked of controls too, so that a mistake costs no run."""
-    asked, presets = _asked(configs[0]), Presets(arguments)
+    if (asked := _asked(configs[0])) is None:
+        return None
+    presets = Presets(arguments)
     claims = [_claim(number, fields) for number, fields in enumerate(asked.claims)]
     sides = [side for config in configs for side in _sides(config)]
     named = [name for claim in claims for name in (claim.method, claim.beats) if name != CONTROL]
@@ -50,14 +52,17 @@ def statement_of(configs: Sequence[Options], arguments: Sequence[str]) -> Statem
 
 
 def wants_control(config: Options) -> bool:
-    asked = _asked(config)
+    if (asked := _asked(config)) is None:
+        return False
     claimed = [claim.get("method") for claim in asked.claims if claim.get("beats") == CONTROL]
     named = {*claimed, *(asked.control if isinstance(asked.control, tuple) else ())}
     return asked.control is True or not named.isdisjoint(next(_sides(config)).methods)
 
 
-def _asked(config: Options) -> _Asked:
+def _asked(config: Options) -> _Asked | None:
     sweep = config[SWEEP]
+    if not (sweep["claims"] or sweep["control"]):
+        return None
     control = [sweep["control"]] if isinstance(sweep["control"], str) else sweep["control"]
     asked: _Asked = construct(_Asked, {"claims": sweep["claims"] or (), "control": control or False})
     return asked

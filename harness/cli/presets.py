@@ -21,6 +21,7 @@ class Presets:
         parser.add_argument("--config-dir", "-cd", nargs="?")
         own = parser.parse_known_args(arguments)[0].config_dir
         self._folders = [CONF, *([Path(own).expanduser()] if own else [])]
+        self.flags = [f"--config-dir={own}"] if own else []
         self._typed = [argument.partition("=")[2] for argument in arguments if "._target_=" in argument]
 
     @cached_property

@@ -73,7 +73,7 @@ def plan_all(configs: Sequence[Options], arguments: Sequence[str]) -> Sweep:
         controlled = [job for job in controlled if job.traits.control] or controlled
     models = [digest(job.config["model"]) for job in jobs]
     jobs.sort(key=lambda job: models.index(digest(job.config["model"])))
-    return Sweep(jobs, statement, {id(job): control_config(job) for job in controlled})
+    return Sweep(jobs, statement, {id(job): control_config(job, arguments) for job in controlled})
 
 
 def with_resources(work: Callable[[Resources], Awaitable[object]]) -> bool:

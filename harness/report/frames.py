@@ -24,6 +24,7 @@ _TYPES = {
     "correct": "boolean",
     "correct_strict": "boolean",
     "chosen": "Int64",
+    "spoilt_attempts": "Int64",
     "thoughts": "Int64",
     "concurrency": "Int64",
     "cost": "Float64",
@@ -111,6 +112,8 @@ _VERDICT = ("id", "sample", "task", "position", "status", "correct")
 def _numbers(sample: Sample, run: Run) -> dict[str, Any]:
     process, used = run.sittings.get(sample.sitting), add_rows(sample.usage, "all")
     chosen = next((attempt for index, attempt in enumerate(sample.attempts) if index == sample.chosen), None)
+    guided = sum(bool(attempt.tags.get("guided")) for attempt in sample.attempts)
+    spoilt = [attempt.tags["spoilt"] for attempt in sample.attempts if "spoilt" in attempt.tags]
     return {
         **{name: getattr(sample, name) for name in (*_VERDICT, "correct_strict", "stopped_by", "flag", "notes")},
         "calls": used.calls,
@@ -127,8 +130,8 @@ def _numbers(sample: Sample, run: Run) -> dict[str, Any]:
         "hardware": process.hardware if process else "unknown hardware",
         "concurrency": process.concurrency if process else None,
         "attempts": len(sample.attempts),
-        "guided_attempts": sum(bool(attempt.tags.get("guided")) for attempt in sample.attempts),
-        "spoilt_attempts": sum(bool(attempt.tags.get("spoilt")) for attempt in sample.attempts),
+        "guided_attempts": guided,
+        "spoilt_attempts": sum(map(bool, spoilt)) if spoilt or not guided else None,
         "chosen": sample.chosen,
         "score": chosen.score if chosen else None,
         "accepted": bool(chosen and (chosen.accepted or chosen.correct)),

@@ -14,6 +14,7 @@ from .templates import with_signal
 
 TOP_UP_HEAT = 1.2
 CHARACTERS_PER_TOKEN = 3
+OWN_TESTS = ("\nassert ", "\nprint(")  # with which a model goes on after its function
 
 
 @dataclass
@@ -26,6 +27,7 @@ class GuidedDecoding:
     context: Context
     lines: list[traces.GuidedLine] = field(default_factory=list)  # the record
     seconds: float = 0.0  # in the model, so that neither a queue nor a replay moves the time limit
+    _code: str | None = None  # what was written before the latest line, in its normal form
 
     async def run(self, plain: Request) -> Solution:
         """The request grows by a line at a time, and carries the token ids that the model chose."""
@@ -44,11 +46,13 @@ class GuidedDecoding:
         return Solution(so_far.prefill, truncated=True)
 
     async def _entries(self, so_far: Request, earlier: Sequence[Entry]) -> Sequence[Entry]:
-        keeps_best = self.options.drafts == "best"
-        if keeps_best and earlier and all(entry.passed for entry in earlier):
+        """The best draft stands once it passes every test, and through lines that add nothing, such as a docstring."""
+        if self.options.drafts == "all":
+            return await self.tracer.entries(await self._candidates(so_far), self.context)
+        code, self._code = self._code, self.tracer.runnable(repair(so_far.prefill[self.preamble.code_start :]) or "")
+        if earlier and (code == self._code or all(entry.passed for entry in earlier)):
             return earlier
-        entries = await self.tracer.entries(await self._candidates(so_far), self.context)
-        return best_of(entries, earlier) if keeps_best else entries
+        return best_of(await self.tracer.entries(await self._candidates(so_far), self.context), earlier)
 
     async def _candidates(self, so_far: Request) -> list[str]:
         wanted, temperature = self.options.candidates, self.setting.temperature
@@ -62,6 +66,8 @@ class GuidedDecoding:
         request = replace(
             so_far, purpose="candidates", max_lines=horizon, temperature=temperature, top_p=self.options.top_p
         )
+        if self.problem.kind == "function":
+            request = replace(request, stop=OWN_TESTS)
         replies = await self.context.gather([partial(_generate, request)] * count)
         self.seconds += max(reply.seconds for reply in replies)
         written = so_far.prefill[self.preamble.code_start :]

@@ -13,7 +13,7 @@ Flaw = Literal["copied_signal", "unparsable", "empty"]
 
 # The signal's own phrases, at the start of a line or of a comment.
 _SIGNAL = re.compile(
-    r"(?:^|#)[ \t]*(?:Draft \d+\b|Called as |Run on |It (?:entered|ran|returned|raised|printed|timed out|crashed)\b"
+    r"(?:^|#)[ \t]*(?:Draft \d+\b|Run on |It (?:entered|ran|returned|raised|printed|timed out|crashed)\b"
     r"|Now \w+ is |At the end \w+ is |That is (?:right|wrong)\b|\(Depth \d+\))",
     re.MULTILINE,
 )

@@ -108,8 +108,8 @@ class _Search:
                 decoding = GuidedDecoding(self._problem, self._options, setting, preamble, self._tracer, context)
                 solution = await decoding.run(self._plain(setting))
                 trace |= {"preamble": preamble.text, "lines": decoding.lines}
-                if flaw := flaw_of(solution.text[preamble.code_start :], function_name(self._problem)):
-                    tags |= {"spoilt": True, flaw: True}
+                flaw = flaw_of(solution.text[preamble.code_start :], function_name(self._problem))
+                tags |= {"spoilt": True, flaw: True} if flaw else {"spoilt": False}
             else:
                 reply = await self._unguided(setting, context)
                 solution = Solution(reply.text, truncated=reply.truncated)

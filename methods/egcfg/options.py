@@ -46,16 +46,16 @@ class Asking:
 class Options(Asking):
     attempts: PositiveInt | None = None
     grid_order: bool = False
-    horizons: tuple[PositiveInt | None, ...] = (2, 3, 6, 8)
+    horizons: tuple[PositiveInt | None, ...] = (None,)
     temperatures: tuple[Annotated[float, Field(gt=0, allow_inf_nan=False)], ...] = (0.7, 0.75, 0.85, 0.95, 1.2, 1.5)
     gammas: tuple[Annotated[float, Field(ge=0, allow_inf_nan=False)], ...] = (0.0, 0.5, 1.0, 3.0)
     candidates: PositiveInt = 3
     top_up: NonNegativeInt = 0
     top_p: TopP = 0.95
-    top_k: PositiveInt | None = None
-    trace: Detail = "full"
-    verdicts: bool = False
-    drafts: Literal["all", "best"] = "all"
+    top_k: PositiveInt | None = 5
+    trace: Detail = "outcome"
+    verdicts: bool = True
+    drafts: Literal["all", "best"] = "best"
     trace_limits: TraceLimits = field(default_factory=TraceLimits)
     unguided: Literal["greedy", "sampled"] = "greedy"
     sampled_tokens: PositiveInt = 2048

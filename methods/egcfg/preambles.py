@@ -29,7 +29,7 @@ async def unguided_reply(problem: Problem, plain: Request, context: Context) -> 
 
 def continuing(plain: Request, preamble: Preamble) -> Request:
     """From the preamble to the closing fence."""
-    return replace(plain, prefill=preamble.text, stop=())
+    return replace(plain, prefill=preamble.text, prefill_stop=(FENCE,), stop=())
 
 
 async def greedy_preamble(problem: Problem, plain: Request, context: Context, written: Reply | None) -> Preamble:

@@ -42,7 +42,7 @@ class Tracer:
 
     async def entries(self, candidates: Sequence[str], context: Context) -> list[Entry]:
         """In the order of the candidates, and then of the tests."""
-        programs = {code: self._runnable(code) for code in candidates}
+        programs = {code: self.runnable(code) for code in candidates}
         await context.gather([partial(self._run, program) for program in dict.fromkeys(programs.values())])
         runs: dict[str, Sequence[Run | None]] = {code: self._runs[programs[code]] for code in candidates}
         return [Entry(code, run) for code in candidates for run in runs[code] or [None]]
@@ -64,7 +64,7 @@ class Tracer:
     async def _trace(self, program: str, case: Case, context: Context) -> Trace:
         return await trace_case(self._problem, program, case, context.sandbox, self._options.trace_limits)
 
-    def _runnable(self, code: str) -> str:
+    def runnable(self, code: str) -> str:
         """A function runs as it would be graded: with the starter's imports, and without the model's own tests."""
         is_function = self._problem.kind == "function"
         return (is_function and read_program(self._problem, Solution(code, "program"))) or code

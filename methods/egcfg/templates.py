@@ -35,7 +35,7 @@ def plain_request(problem: Problem, template: Template, options: Asking) -> Requ
     request = replace(
         code_request(problem, own_limit or options.max_tokens), messages=(*turns, _asking(problem, template, prose))
     )
-    return replace(request, prefill="", stop=(f"\n{FENCE}\n",)) if prose else request
+    return replace(request, prefill="", prefill_stop=(), stop=(f"\n{FENCE}\n",)) if prose else request
 
 
 def function_name(problem: Problem) -> str:

@@ -51,7 +51,7 @@ def test_own_claims_end_the_run_the_report_and_the_report_of_an_export(harness, 
 
     harness("export", f"to={tmp_path / 'export'}")
     assert verdicts(harness("report", f"results_dir={tmp_path / 'export'}")) == verdicts(printed)
-    with (tmp_path / "export/report/tables/claims-of-mine.csv").open(encoding="utf-8") as file:
+    with (tmp_path / "export/report/tables/claims.csv").open(encoding="utf-8") as file:
         (row,) = csv.DictReader(file)
     assert (row["Verdict"], row["Source"]) == ("supports", "'=my <b>notes</b> & 5%")
 

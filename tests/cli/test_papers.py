@@ -55,5 +55,5 @@ def test_a_preset_says_what_lies_ahead_and_ends_with_each_verdict(harness, exper
         if title.split()[0] == first.claim.bench and row.strip().startswith(str(first.claim))
     }
     assert verdicts == {"right=method": "supports", "right=others": "contradicts", "": "cannot tell"}
-    assert printed.rstrip().endswith("claims.")
+    assert not re.search("Records:|Comparison", printed.partition("Claims of")[2])
     assert [statement.name for statement in kept_in(harness.results)] == [experiment]

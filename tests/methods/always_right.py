@@ -7,6 +7,7 @@
 It does what each request asks, and fails on one that it does not know. Its replies are model-written.
 """
 
+import json
 import re
 from dataclasses import dataclass
 from textwrap import indent
@@ -81,6 +82,8 @@ def _reply(body, first_program):
     first, last = messages[0]["content"], messages[-1]["content"]
     if "sum_of_squares" in first:
         return _about_the_task(last, first_program, is_sampled=body.get("temperature") == 0.8)
+    if "tools" in body:
+        return _with_the_tool(_asked_in(first), messages[-1])
     if "You work in a Python REPL" in first:
         return _in_the_repl(_asked_in(first), len(messages))
     if "What is the answer?" in last:
@@ -130,6 +133,13 @@ def _step(known, trace):
         f"The state so far might hold `{earlier}`.\n\n**Line:** `{known.line}`\n\nIt is undefined, so I go by "
         f"its name.\n\n**Delta state:**\n\n{_block(delta)}\n\nNothing else changes."
     )
+
+
+def _with_the_tool(known, last):
+    if last["role"] == "tool":
+        return f"The **result** is in.\n\nSo the answer is **{last['content']}**."
+    call = {"name": "python", "arguments": {"code": f"{known.plain}\nprint(result)"}}
+    return f"I will run this.\n<tool_call>\n{json.dumps(call)}\n</tool_call>"
 
 
 def _in_the_repl(known, messages):

@@ -19,7 +19,7 @@ from tests.models.mock_server import MockServer
 
 VARIANTS = sorted(f"coc/{path.stem}" for path in (ROOT / "conf/method/coc").glob("*.yaml"))
 REPAIRING = ["self_debug", "ldb", "mgdebugger", "mapcoder", "lpw"]
-TRACE = TypeAdapter(traces.Program | traces.Votes | traces.Interweaving | traces.Repair | traces.Repl)
+TRACE = TypeAdapter(traces.Program | traces.Votes | traces.Interweaving | traces.Repair | traces.Repl | traces.Tools)
 PROBLEM = Problem("1", "sums", "question", "What is six sevens?", answer_format="number")
 
 

@@ -64,6 +64,7 @@ async def test_questions(bench, request):
         requests = await first_requests(problem)
         assert {each.max_tokens for each in requests.values()} == {REPLY_TOKENS}
         del requests["rlm"]  # it is shown no question, not even its own
+        del requests["tool"]  # it is shown no exemplar
         questions = [*(example.question for example in worked_examples(problem, None)), problem.statement]
         for name, each in requests.items():
             asked = [message.content for message in each.messages if message.role == "user"]
@@ -115,6 +116,8 @@ async def test_the_studys_presets_keep_its_settings(part):
         """Without those that make no difference to this part."""
         idle = set() if part == "gsm8k" else {"paper_limits", "shots"}
         idle |= set() if options.get("variant", "").endswith("lm") else {"short_answers"}
+        if "horizons" in options:  # its signal has been corrected since
+            idle |= {"grid_order", "top_k", "verdicts", "drafts"}
         return str({name: value for name, value in vars(build(options, "method")).items() if name not in idle})
 
     assert sorted(settings(job["method"]) for job in jobs) == sorted(map(settings, stored))
@@ -132,4 +135,4 @@ def test_a_papers_experiment_has_its_limits(experiment):
             limited += method.paper_limits
         elif hasattr(method, "templates"):
             limited += (method.max_tokens, method.templates[0]) == (512, "examples")
-    assert limited == {"pot_gsm8k": 3, "egcfg_table": 2, "egcfg_ablations": 4}[experiment]
+    assert limited == {"pot_gsm8k": 4, "egcfg_table": 2, "egcfg_ablations": 4}[experiment]

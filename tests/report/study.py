@@ -34,6 +34,7 @@ def traces(text="fruit"):
     child = {"reply": text, "code": "finalize(1)", "output": "inner output", "error": "", "sub_calls": []}
     call = {"function": "sub_rlm", "prompt": text, "reply": text, "rounds": [child]}
     test = {"test": "assert f(1) == 2", "status": "failed", "actual": text, "error": ""}
+    use = {"name": text, "code": text, "result": text, "status": "failed"}
     return {
         "coc": {"type": "coc", "program": f"{python['source']}\n{model['source']}", "steps": [python, model]},
         "egcfg": {"type": "egcfg", "settings": {"gamma": 1}, "preamble": "def f(", "lines": [line]},
@@ -45,6 +46,7 @@ def traces(text="fruit"):
             "program": "x",
             "tests": [test],
         },
+        "tool": {"type": "tool", "turns": [{"thought": text, "reply": text, "calls": [use]}]},
         "vote": {"type": "vote", "votes": {text: 3, "__proto__": 2}},
         "mine": {"type": "mine", "said": text, "score": float("nan")},
         "misshapen": {"type": "egcfg", "lines": text},

@@ -8,6 +8,9 @@ limit: 35
 seed: 0
 results_dir: results/runs/study
 
+claims:
+  - {method: egcfg/study, beats: direct, bench: ds1000, published: [69.9, 38.9], source: "github.com/boazlavon/eg_cfg: DeepSeek-V3-0324"}
+
 hydra:
   mode: MULTIRUN
   sweeper:

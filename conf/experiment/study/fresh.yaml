@@ -8,6 +8,9 @@ limit: 60
 seed: 0
 results_dir: results/runs/study
 
+claims:
+  - {method: coc, beats: cot, bench: fresh}
+
 hydra:
   mode: MULTIRUN
   sweeper:

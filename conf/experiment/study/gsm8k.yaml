@@ -8,6 +8,12 @@ limit: 200
 seed: 0
 results_dir: results/runs/study
 
+claims:
+  - {method: cot, beats: direct, bench: gsm8k, published: [63.1, 19.7], source: "arXiv 2201.11903, second-hand: code-davinci-002"}
+  - {method: pot/paper, beats: cot, bench: gsm8k, published: [71.6, 63.1], source: "github.com/TIGER-AI-Lab/Program-of-Thoughts: code-davinci-002"}
+  - {method: pal/paper, beats: cot, bench: gsm8k, published: [72.0, 65.6], source: "arXiv 2211.10435, second-hand: code-davinci-002"}
+  - {method: coc/paper, beats: cot, bench: gsm8k, published: [71, 63], source: "arXiv 2312.04474: text-davinci-003"}
+
 hydra:
   mode: MULTIRUN
   sweeper:

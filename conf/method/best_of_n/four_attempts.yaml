@@ -1,4 +1,4 @@
-# a greedy program and three sampled ones
+# two greedy programs and two sampled ones
 defaults:
   - /method/best_of_n@_here_
   - _self_

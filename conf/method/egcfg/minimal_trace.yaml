@@ -1,4 +1,4 @@
-# EG-CFG ablation: traces hold only the final variables
+# EG-CFG ablation: traces also hold the final variables
 defaults:
   - /method/egcfg@_here_
   - _self_

@@ -3,7 +3,6 @@ defaults:
   - /method/egcfg@_here_
   - _self_
 
-horizons: [3]
 templates: [plain]
 temperatures: [0.75]
 gammas: [1]

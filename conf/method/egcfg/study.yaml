@@ -1,4 +1,4 @@
-# egcfg/four_attempts as in the project's study, with short programs
+# egcfg/paper with four attempts at short programs
 defaults:
   - /method/egcfg/paper@_here_
   - _self_

@@ -93,8 +93,10 @@ def attention_layers(model: Any, context: int) -> list[tuple[Layer, Tensor]] | N
 
 def _repeats(by_token: Tensor) -> bool:
     """The probe attends to nothing, so its two equal tokens differ only by a recurrence, or by their index."""
+    if len(by_token) != 4:
+        return False
     one, other = by_token[1], by_token[3]
-    return len(by_token) == 4 and bool((one - other).abs().max() <= 4 * torch.finfo(one.dtype).eps * one.abs().max())
+    return bool((one - other).abs().max() <= 4 * torch.finfo(one.dtype).eps * one.abs().max())
 
 
 @contextmanager

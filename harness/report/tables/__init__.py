@@ -33,6 +33,6 @@ def build_tables(entries: Sequence[Entry], findings: Sequence[Finding] = ()) -> 
         methods.guidance(entries),
         methods.tags(entries),
         *published.beside_measured(entries),
-        *claims.verdicts(findings, measured),
+        claims.verdicts(findings, measured),
     ]
     return [table for table in tables if table.rows]

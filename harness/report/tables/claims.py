@@ -1,41 +1,39 @@
 """The verdicts on stated claims, and each method beside its control."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from ...claims.controls import with_controls
 from ...claims.measured import Measured
 from ...claims.verdicts import Finding
-from ...grouping import grouped
 from ...text import signed_points
 from ..entries import Entry
 from .table import Cell, Cells, Row, Table, about, number, p_value, percent
 
 
-def verdicts(findings: Sequence[Finding], entries: Mapping[Measured, Entry]) -> Iterator[Table]:
+def verdicts(findings: Sequence[Finding], entries: Mapping[Measured, Entry]) -> Table:
+    rows = []
+    for finding in findings:
+        gain = finding.claim.gain
+        published = Cell("–", {"": None}) if gain is None else Cell(signed_points(gain), {"": round(100 * gain, 4)})
+        cells: Cells = {
+            "Claim": finding.wording,
+            "Benchmark": finding.method.bench,
+            "Model": finding.method.model,
+            "Verdict": finding.verdict,
+            "Published": published,
+            "Measured": percent(finding.paired.difference, signed=True),
+            "Problems": number(finding.paired.difference.n),
+            "Adjusted p": p_value(finding.adjusted_p),
+            "Remarks": "; ".join(finding.remarks),
+            "Stated in": finding.statement,
+            "Source": finding.claim.source,
+        }
+        rows.append(Row(cells, (entries[finding.method], entries[finding.against])))
     caption = (
         "Points of accuracy on the problems that both methods ran, with the 95% interval. A claim is supported or "
         "contradicted at p < 0.05, after Holm's adjustment for the claims that were stated together."
     )
-    for name, own in grouped(findings, lambda finding: finding.statement).items():
-        rows = []
-        for finding in own:
-            gain = finding.claim.gain
-            cells: Cells = {
-                "Claim": finding.wording,
-                "Benchmark": finding.method.bench,
-                "Model": finding.method.model,
-                "Verdict": finding.verdict,
-                "Published": Cell("–", {"": None})
-                if gain is None
-                else Cell(signed_points(gain), {"": round(100 * gain, 4)}),
-                "Measured": percent(finding.paired.difference, signed=True),
-                "Problems": number(finding.paired.difference.n),
-                "Adjusted p": p_value(finding.adjusted_p),
-                "Remarks": "; ".join(finding.remarks),
-                "Source": finding.claim.source,
-            }
-            rows.append(Row(cells, (entries[finding.method], entries[finding.against])))
-        yield Table(f"Claims of {name}", "Claims", caption, rows, averaged=True)
+    return Table("Claims", "Claims", caption, rows, averaged=True)
 
 
 def controls(entries: Mapping[Measured, Entry]) -> Table:

@@ -7,7 +7,7 @@ import pandas as pd
 from ...records.statistics import Estimate, accuracy
 from ..entries import Entry
 from ..frames import TAG, scores_of
-from .table import Cells, Row, Table, about, number, out_of, percent, problems, significant
+from .table import Cells, Row, Table, about, number, percent, problems, significant
 
 PYTHON_ONLY = TAG + "python_only"
 
@@ -46,7 +46,8 @@ def guidance(entries: Sequence[Entry]) -> Table:
                 "Guided attempt ran": number(samples.loc[samples["guided_attempts"] > 0, "id"].nunique()),
                 "Accepted": number(samples.loc[rescued, "id"].nunique()),
                 "Rescued": number(samples.loc[rescued & samples["correct"], "id"].nunique()),
-                "Spoilt attempts": out_of(*(int(samples[f"{kind}_attempts"].sum()) for kind in ("spoilt", "guided"))),
+                "Guided attempts": number(samples["guided_attempts"].sum()),
+                "Spoilt": number(samples["spoilt_attempts"].sum(skipna=False)),
             }
             rows.append(Row(about(entry) | cells, (entry,)))
     caption = (

@@ -21,8 +21,13 @@ PROBLEM = Problem(
 )
 
 
+PUBLISHED = {"horizons": (2, 3, 6, 8), "top_k": None, "trace": "full", "verdicts": False, "drafts": "all"}
+
+
 def one_attempt(**options):
-    return EgCfg(**{"horizons": (2,), "templates": ("long",), "temperatures": (0.7,), "gammas": (3,)} | options)
+    """With the paper's signal."""
+    grid = {"horizons": (2,), "templates": ("long",), "temperatures": (0.7,), "gammas": (3,)}
+    return EgCfg(**PUBLISHED | grid | options)
 
 
 def continued(request, program):

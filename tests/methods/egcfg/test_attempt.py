@@ -4,6 +4,7 @@ import pytest
 
 from harness import Case, ContextOverflowError, Problem, Reply, TokenChange, Usage
 from harness.checking import parse_cases, run_cases
+from harness.methods.egcfg import EgCfg
 from harness.methods.egcfg.templates import examples
 from harness.methods.tracing import TraceLimits
 from harness.models.scripted import ScriptedModel
@@ -31,8 +32,9 @@ async def test_each_line_is_decoded_under_its_own_signal(sandbox):
             "code": "def double(x):\n    y = x + 1\n    return y",
             "traces": [
                 {
-                    "invocation": f"double({x})",
-                    "trace": f"call double(x: int = {x})\ny = x + 1 -> y: int = {x + 1}\nreturn y\nreturned {x + 1}",
+                    "invocation": f"`double({x})`",
+                    "trace": f"It entered double, where x is the int {x}.\nIt ran `y = x + 1`.\n"
+                    f"Now y is the int {x + 1}.\nIt ran `return y`.\nIt returned {x + 1}.",
                 }
                 for x in (2, 0)
             ],
@@ -40,6 +42,7 @@ async def test_each_line_is_decoded_under_its_own_signal(sandbox):
     ]
     for request, line in zip(asked(model, "guidance"), lines, strict=True):
         assert request.guidance.messages[-1].content == f"{request.messages[-1].content}\n{line['signal']}"
+        assert line["signal"].splitlines()[-1].startswith("Now write the correct and complete solution")
         assert (request.max_lines, request.temperature, request.guidance.gamma) == (1, 0, 3)
     assert all(request.prefill_ids == tuple(map(ord, request.prefill)) for request in asked(model, "guidance")[1:])
 
@@ -60,12 +63,13 @@ async def test_changed_tokens_are_recorded_within_their_line(sandbox):
 
     attempt = (await solve(one_attempt(), PROBLEM, ScriptedModel(script), sandbox)).best
     assert attempt.trace["lines"][1]["changes"] == [{"offset": 10, "chosen": "*", "plain": "+"}]
-    assert attempt.tags == {"guided": True, "changed_tokens": 1}
+    assert attempt.tags == {"guided": True, "spoilt": False, "changed_tokens": 1}
 
 
 async def test_a_minimal_trace_holds_only_the_final_locals(sandbox):
     attempt = (await solve(one_attempt(trace="minimal"), PROBLEM, Coder(guided_right), sandbox)).best
-    assert attempt.trace["lines"][1]["candidates"][0]["traces"][0]["trace"] == "-> x: int = 2, y: int = 3"
+    (first, _) = attempt.trace["lines"][1]["candidates"][0]["traces"]
+    assert first["trace"] == "At the end x is the int 2, y is the int 3.\nIt returned 3."
 
 
 async def test_without_a_runnable_candidate_the_line_is_unguided(sandbox):
@@ -90,7 +94,7 @@ async def test_too_few_distinct_candidates_are_topped_up_when_asked(sandbox):
         ("return double(x + 1)", "raised RecursionError"),
         ("x = input()", "raised EOFError"),
         ("while True: print('spam' * 100)", "printed 'spamspam"),
-        ("x = [list(range(10 ** 5))] * 10 ** 5", "x: list = [[0, 1, 2"),
+        ("x = [list(range(10 ** 5))] * 10 ** 5", "x is the list [[0, 1, 2"),
         ("x = 10 ** 10 ** 10", "timed out: no result within 0.3 s"),
         ("__import__('os').abort()", "crashed"),
     ],
@@ -106,7 +110,7 @@ async def test_hostile_candidates_give_a_bounded_signal(sandbox, body, said):
 
 
 @pytest.mark.parametrize("refuses", [True, False])
-@pytest.mark.parametrize(("dropped", "runs"), [(1, 2), (2, 1), (3, 0)])
+@pytest.mark.parametrize(("dropped", "runs"), [(1, 2), (2, 2), (3, 1), (4, 0)])
 async def test_a_signal_that_overflows_is_shortened_by_the_stated_rule(sandbox, dropped, runs, refuses):
     offered = []
 
@@ -124,8 +128,8 @@ async def test_a_signal_that_overflows_is_shortened_by_the_stated_rule(sandbox, 
     assert attempt.accepted
     assert (first["shortened"], second["shortened"]) == (True, False)
     assert first["signal"].count("Run on") == runs
-    assert "call double" in offered[0]
-    assert "call double" not in first["signal"]
+    assert "It entered double" in offered[0]
+    assert "It entered double" not in first["signal"]
 
 
 async def test_an_attempt_stops_at_its_token_and_time_limits(sandbox):
@@ -143,15 +147,21 @@ async def test_an_attempt_stops_at_its_token_and_time_limits(sandbox):
     ("greedy", "preamble"),
     [
         ("```python\nimport math\n\ndef double(x):\n```", "```python\nimport math\n\ndef double("),
-        ("```python\ndef twice(x):\n    return 2 * x\n```", "```python\ndef double("),
+        ("First, think.\n\n```py\ndef double(x):\n```", "First, think.\n\n```py\ndef double("),
+        ("A helper:\n```python\nK = 2\n```\nThen more.", "A helper:\n```python\nK = 2\ndef double("),
+        ("Doubling is adding.\nUse `def double(x)` here.", "Doubling is adding.\n```python\ndef double("),
+        ("Here it is:\n```\ndef double(x):\n```", "Here it is:\n```python\ndef double("),
+        ("So:\n```python\nclass A:\n    def double(x):\n```", "So:\n```python\ndef double("),
+        ("and so on " * 200, "```python\ndef double("),
     ],
+    ids=lambda text: text[:12],
 )
 @pytest.mark.parametrize("gammas", [(3,), (0, 3)])
 async def test_the_preamble_ends_where_the_function_opens(sandbox, greedy, preamble, gammas):
     model = Coder(lambda _: greedy)
     solved = await solve(one_attempt(gammas=gammas), PROBLEM, model, sandbox, oracle=never)
     assert solved.attempts[-1].trace["preamble"] == preamble
-    assert len(asked(model, "generate")) == 1
+    assert sum(not request.prefill for request in asked(model, "generate")) == 1
 
 
 async def never(solution):
@@ -170,14 +180,64 @@ async def test_a_sampled_preamble_is_cut_from_the_last_block_that_defines_the_fu
     assert [(request.temperature, request.max_tokens) for request in asked(model, "generate")] == [(0.7, 2048)] * 2
 
 
-async def test_a_given_signature_is_the_preamble(sandbox):
+@pytest.mark.parametrize("prose", [True, False])
+async def test_guidance_starts_at_the_name_although_the_problem_gives_the_signature(sandbox, prose):
     starter = 'from math import floor\ndef double(x):\n    """Twice x."""\n'
     model = Coder(lambda _: f"```python\n{starter}    return floor(2 * x)\n```")
-    attempt = (await solve(one_attempt(), replace(PROBLEM, statement=starter, starter=starter), model, sandbox)).best
+    problem = replace(PROBLEM, statement=starter, starter=starter)
+    attempt = (await solve(one_attempt(prose=prose), problem, model, sandbox)).best
     assert attempt.accepted
-    assert not asked(model, "generate")
-    assert "returned 4" in attempt.trace["lines"][0]["signal"]
-    assert "Twice" not in attempt.trace["lines"][0]["signal"]
+    assert attempt.trace["preamble"] == "```python\nfrom math import floor\ndef double("
+    assert "returned 4" in attempt.trace["lines"][1]["signal"]
+    assert "Twice" not in attempt.trace["lines"][1]["signal"]
+
+
+BEST = {"horizons": (None,), "trace": "outcome", "verdicts": True, "drafts": "best", "top_k": 5}
+
+
+async def test_by_default_the_signal_is_the_best_draft_so_far_with_its_verdicts(sandbox):
+    assert replace(EgCfg(), **BEST) == EgCfg()
+    half = WRONG.replace("+ 1", "+ 2")
+    drafts = iter([WRONG, half, WRONG, WRONG, WRONG, WRONG, *[RIGHT] * 3])
+    model = Coder(lambda request: next(drafts) if request.purpose == "candidates" else RIGHT)
+    attempt = (await solve(one_attempt(**BEST), PROBLEM, model, sandbox)).best
+    shown = [
+        [candidate["code"].split("\n")[1].strip() for candidate in line["candidates"]]
+        for line in attempt.trace["lines"]
+    ]
+    assert shown == [["y = x + 2"], ["y = x + 2"], ["y = x * 2"], ["y = x * 2"]]
+    first, *_, last = (line["signal"] for line in attempt.trace["lines"])
+    assert (
+        "It returned 4.\nThat is right.\nRun on `double(0)`:\nIt returned 2.\nThat is wrong: the test expects 0."
+        in first
+    )
+    assert ("passes every test" in first, "Draft 1 passes every test" in last) == (False, True)
+    assert {request.guidance.top_k for request in asked(model, "guidance")} == {5}
+
+
+async def test_lines_that_add_nothing_to_the_program_draw_no_candidates(sandbox):
+    wordy = WRONG.replace(":\n", ':\n    """Twice\n\n    x."""\n    # so\n').replace(
+        "y\n```", "y\n\nprint(double(1))\n```"
+    )
+    model = Coder(lambda _: wordy)
+    attempt = (await solve(one_attempt(**BEST), PROBLEM, model, sandbox)).best
+    assert (len(attempt.trace["lines"]), len(asked(model, "candidates"))) == (10, 3 * 4)
+
+
+@pytest.mark.parametrize(
+    ("code", "flaw"),
+    [
+        ("def double(x):\n    return 2 * x  # it ran well", None),
+        ("def double(x):\n    return (x", "unparsable"),
+        ('def double(x):\n    """Twice x."""', "empty"),
+        ("import math\ndef double(x):\n    pass\nprint(1)", "empty"),
+        ("def double(x):\n    return x\nRun on `double(2)`:", "copied_signal"),
+        ("def double(x):\n    return x  # It returned 2.", "copied_signal"),
+    ],
+)
+async def test_an_attempt_that_its_form_spoils_is_tagged(sandbox, code, flaw):
+    tags = (await solve(one_attempt(), PROBLEM, Coder(lambda _: f"```python\n{code}\n```"), sandbox)).best.tags
+    assert (tags["spoilt"], flaw is None or tags[flaw]) == (flaw is not None, True)
 
 
 async def test_each_trace_of_a_script_is_labelled_with_its_own_streams(sandbox):
@@ -188,15 +248,15 @@ async def test_each_trace_of_a_script_is_labelled_with_its_own_streams(sandbox):
     attempt = (await solve(one_attempt(stdio_max_tokens=1536), problem, model, sandbox)).best
     _, second = attempt.trace["lines"][0]["candidates"][0]["traces"]
     assert attempt.accepted
-    assert second["invocation"] == "stdin '5\\n'"
-    assert second["trace"].endswith("expected stdout '10\\n'\nactual stdout '7\\n'")
+    assert second["invocation"] == "the input '5\\n'"
+    assert second["trace"].endswith("It printed '7\\n'.\nThe test expects '10\\n'.")
     assert model.requests[0].max_tokens == 1536
 
 
 @pytest.mark.parametrize(
     ("setup", "snippet", "said"),
     [
-        ("rows = [3, 4]\n[insert]\n", "result = sum(rows)", "result = sum(rows) -> result: int = 7"),
+        ("rows = [3, 4]\n[insert]\n", "result = sum(rows)", "It ran `result = sum(rows)`.\nNow result is the int 7."),
         ("def f(rows):\n[insert]\nresult = f([3, 4])", "    return sum(rows)", "returned 7"),
     ],
 )

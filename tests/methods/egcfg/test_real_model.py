@@ -7,15 +7,15 @@ import transformers
 
 from harness import Problem
 from harness.checking import parse_cases
-from harness.methods.egcfg import EgCfg
 from harness.methods.egcfg.templates import plain_request
 from harness.models.local import LocalModel
 from harness.solving import solve
+from tests.methods.egcfg.coder import one_attempt
 from tests.models.local import reference
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TOKENS = 8
-METHOD = EgCfg(horizons=(2,), templates=("long",), temperatures=(0.75,), candidates=1, max_tokens=TOKENS)
+METHOD = one_attempt(temperatures=(0.75,), candidates=1, max_tokens=TOKENS, prose=False)
 PROBLEM = Problem(
     "1", "t", "function", "Add up a list.", entry_point="total", visible_tests=parse_cases("assert total([4, 5]) == 9")
 )
@@ -33,7 +33,7 @@ async def engine():
 def plain_loop():
     model = transformers.AutoModelForCausalLM.from_pretrained(NAME, dtype="float32")
     tokenizer = transformers.AutoTokenizer.from_pretrained(NAME)
-    (message,) = plain_request(PROBLEM, "long", TOKENS).messages
+    (message,) = plain_request(PROBLEM, "long", METHOD).messages
 
     def prompt(content, opening):
         turns = [{"role": "user", "content": content}]
@@ -64,6 +64,6 @@ async def test_an_attempt_equals_the_plain_loop(engine, plain_loop, sandbox, gam
     assert attempt.solution.text == text
     assert attempt.tags.get("changed_tokens") == (None if gamma == 1 else changed)
     if gamma:
-        assert "call total(" in signals[-1]
+        assert "It entered total" in signals[-1]
     if gamma in (0.5, 1):  # at 3 this model spends its few tokens on the signature
         assert len(signals) > 1

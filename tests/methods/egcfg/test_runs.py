@@ -10,6 +10,7 @@ from harness.cli.main import main
 from harness.methods.egcfg import EgCfg
 from harness.records.reader import find_runs, read_samples
 from harness.runner.instantiate import build
+from tests.methods.egcfg.coder import PUBLISHED
 from tests.models.mock_server import MockServer
 
 CANARY = 7_351_902
@@ -37,31 +38,32 @@ def test_scoring_tests_reach_no_prompt_trace_or_selection(run):
     canary_test = f"assert double({CANARY}) == {2 * CANARY}"
     sample, calls = run("canary", canary_test)
     other, _ = run("other", "assert double(3) == 9")
-    assert "Run on double(2)" in calls
+    assert "Run on `double(2)`" in calls
     seen = calls + json.dumps([sample.trace, *(attempt.trace for attempt in sample.attempts)])
     assert str(CANARY) not in seen
     assert str(2 * CANARY) not in seen
-    assert (sample.chosen, sample.correct, other.correct) == (1, False, True)
+    assert (sample.chosen, sample.correct, other.correct) == (2, False, True)
     assert (sample.attempts, sample.trace) == (other.attempts, other.trace)
 
     oracle, calls = run("oracle", canary_test, "protocol=oracle")
-    assert (oracle.chosen, oracle.correct) == (3, True)
+    assert (oracle.chosen, oracle.correct) == (26, True)
     assert str(CANARY) not in calls
 
 
-PAPER = EgCfg(templates=("examples", "long"), max_tokens=512, stdio_max_tokens=1536)
+PAPER = EgCfg(**PUBLISHED, grid_order=True, templates=("examples", "long"), max_tokens=512, stdio_max_tokens=1536)
 
 
 @pytest.mark.parametrize(
     ("preset", "method"),
     [
         ("egcfg", EgCfg()),
-        ("egcfg/single_attempt", EgCfg(horizons=(3,), templates=("plain",), temperatures=(0.75,), gammas=(1,))),
+        ("egcfg/single_attempt", EgCfg(templates=("plain",), temperatures=(0.75,), gammas=(1,))),
         ("egcfg/one_candidate", EgCfg(candidates=1)),
         ("egcfg/gamma_1", EgCfg(gammas=(1,))),
         ("egcfg/minimal_trace", EgCfg(trace="minimal")),
         ("egcfg/paper", PAPER),
-        ("egcfg/paper/gamma_1", replace(PAPER, gammas=(1,))),
+        ("egcfg/paper/gamma_1", replace(PAPER, horizons=(None,), gammas=(1,))),
+        ("egcfg/paper/endpoint", replace(PAPER, unguided="sampled", top_up=10, top_k=5)),
     ],
 )
 def test_presets(preset, method):

@@ -4,14 +4,15 @@ from dataclasses import replace
 import pytest
 
 from harness import ContextOverflowError, UsageError
-from harness.methods.egcfg import EgCfg
+from harness.methods.egcfg import EgCfg, Unguided
 from harness.methods.egcfg.options import Setting
+from harness.methods.sampling import BestOfN
 from harness.solving import solve
-from tests.methods.egcfg.coder import PROBLEM, RIGHT, WRONG, Coder
+from tests.methods.egcfg.coder import PROBLEM, PUBLISHED, RIGHT, WRONG, Coder
 
 
 def test_the_grid_is_in_the_published_order():
-    published = EgCfg(templates=("examples", "long"))
+    published = EgCfg(**PUBLISHED, templates=("examples", "long"), grid_order=True)
     grid = replace(published, unguided="sampled").settings()
     assert len(set(grid)) == len(grid) == 192
     assert grid[:5] == [
@@ -24,11 +25,17 @@ def test_the_grid_is_in_the_published_order():
 
 @pytest.mark.parametrize("unguided", ["greedy", "sampled"])
 def test_a_budget_takes_unguided_attempts_first_and_extends_a_smaller_one(unguided):
-    few, more, every = (EgCfg(attempts=count, unguided=unguided).settings() for count in (4, 12, 999))
+    few, more, every = (EgCfg(**PUBLISHED, attempts=count, unguided=unguided).settings() for count in (4, 12, 999))
     assert [(setting.template, setting.gamma) for setting in few[:2]] == [("plain", 0), ("long", 0)]
     assert (more[:4], every[:12]) == (few, more)
-    assert len({setting.horizon for setting in more}) > 2
-    assert Counter(every) == Counter(EgCfg(unguided=unguided).settings())
+    guided = [setting.gamma for setting in every[2:] if setting.gamma]
+    assert guided == sorted(guided) == [setting.gamma for setting in every[2:146]]
+    assert [len({getattr(each, axis) for each in more[2:6]}) for axis in ("horizon", "template", "temperature")] == [
+        4,
+        2,
+        4,
+    ]
+    assert Counter(every) == Counter(EgCfg(**PUBLISHED, unguided=unguided, grid_order=True).settings())
 
 
 def test_an_empty_axis_is_refused():
@@ -46,7 +53,10 @@ def by_luck(request):
 
 @pytest.mark.parametrize("options", [{"attempts": 40}, {"attempts": 40, "gammas": (0.5, 1)}, {"unguided": "sampled"}])
 async def test_nothing_depends_on_concurrency(sandbox, options):
-    runs = [await solve(EgCfg(**options, concurrency=count), PROBLEM, Coder(by_luck), sandbox) for count in (1, 3, 16)]
+    runs = [
+        await solve(EgCfg(**PUBLISHED, **options, concurrency=count), PROBLEM, Coder(by_luck), sandbox)
+        for count in (1, 3, 16)
+    ]
     alone = runs[0]
     assert alone.best.accepted
     assert alone.chosen > 2
@@ -64,7 +74,7 @@ async def test_a_first_attempt_that_passes_costs_one_request(sandbox):
 
 async def test_attempts_share_greedy_replies_traces_and_verdicts(sandbox):
     model, calls = Coder(lambda _: WRONG), []
-    method = EgCfg(horizons=(2, None), temperatures=(0.7, 1.5), concurrency=1)
+    method = EgCfg(**PUBLISHED | {"horizons": (2, None)}, temperatures=(0.7, 1.5), concurrency=1)
     solved = await solve(method, PROBLEM, model, sandbox, log=calls.append)
     assert len(solved.attempts) == 2 + 2 * 2 * 2 * 3
     assert sum(request.purpose == "generate" for request in model.requests) == 2
@@ -76,8 +86,8 @@ async def test_when_none_passes_the_one_that_passes_most_is_kept(sandbox):
     half = WRONG.replace("+ 1", "+ 2")
     model = Coder(lambda request: half if request.guidance and request.guidance.gamma == 1 else WRONG)
     solved = await solve(EgCfg(horizons=(2,), temperatures=(0.7,)), PROBLEM, model, sandbox)
-    assert (solved.chosen, solved.best.score, solved.best.accepted) == (2, 0.5, False)
-    assert solved.best.tags == {"guided": True}
+    assert (solved.chosen, solved.best.score, solved.best.accepted) == (4, 0.5, False)
+    assert solved.best.tags == {"guided": True, "spoilt": False}
 
 
 @pytest.mark.parametrize("options", [{}, {"gammas": (1,), "unguided": "sampled"}])
@@ -86,6 +96,29 @@ async def test_without_visible_tests_there_is_one_flagged_greedy_attempt(sandbox
     solved = await solve(EgCfg(**options), replace(PROBLEM, visible_tests=()), model, sandbox)
     assert solved.best.tags["no_visible_tests"]
     assert [(request.temperature, request.guidance) for request in model.requests] == [(0, None)]
+
+
+async def test_under_the_oracle_a_problem_without_visible_tests_is_searched_by_its_drafts(sandbox):
+    async def oracle(solution):
+        return "* 2" in solution.text
+
+    model = Coder(lambda request: RIGHT if request.guidance else WRONG)
+    solved = await solve(EgCfg(), replace(PROBLEM, visible_tests=()), model, sandbox, oracle=oracle)
+    assert (solved.passed, solved.best.tags["no_visible_tests"]) == ([False, False, True], True)
+    assert "Draft 1:" in solved.best.trace["lines"][0]["signal"]
+
+
+async def test_the_control_asks_in_both_templates_until_the_same_tokens_are_spent(sandbox):
+    searching, sampling = Coder(lambda _: WRONG), Coder(lambda _: WRONG)
+    await solve(EgCfg(attempts=2), PROBLEM, searching, sandbox)
+    control = BestOfN(Unguided(thinking=False), None, 0.8, 0.95)
+    solved = await solve(control, PROBLEM, sampling, sandbox, budget_tokens=3000)
+    assert [request.key for request in sampling.requests[:2]] == [request.key for request in searching.requests]
+    assert [request.messages for request in sampling.requests[2:6]] == [
+        each.messages for each in searching.requests
+    ] * 2
+    assert (solved.stopped_by, len(solved.attempts) > 40) == ("budget", True)
+    assert len((await solve(control, PROBLEM, sampling, sandbox)).attempts) == 10
 
 
 @pytest.mark.parametrize("gammas", [(0, 1), (1,)])

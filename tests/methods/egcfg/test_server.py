@@ -21,7 +21,7 @@ def completions(body):
 
 async def test_an_attempt_on_a_completions_server_is_guided_and_labelled_approximate(sandbox):
     async with serving(completions, api="completions") as (model, _):
-        solved = await solve(one_attempt(), PROBLEM, model, sandbox)
+        solved = await solve(one_attempt(prose=False), PROBLEM, model, sandbox)
     assert solved.best.accepted
     assert solved.best.trace["lines"][1]["changes"] == [{"offset": 12, "chosen": " *", "plain": " -"}]
     assert "approximate guidance (top 5)" in solved.ledger.notes

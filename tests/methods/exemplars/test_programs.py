@@ -9,6 +9,7 @@ from harness import Problem
 from harness.benchmarks.bbh import Bbh
 from harness.benchmarks.fresh import Fresh
 from harness.benchmarks.gsm8k import Gsm8k
+from harness.benchmarks.maths import Math500
 from harness.methods.exemplars import FOLDER, program_examples
 
 FAMILIES = sorted(path.relative_to(FOLDER).with_suffix("").as_posix() for path in FOLDER.rglob("*.yaml"))
@@ -36,7 +37,7 @@ def one_problem_per_task(benchmark):
 
 @pytest.fixture(scope="module")
 def published_problems(data_dir):
-    return one_problem_per_task(Bbh(data_dir=data_dir)) + one_problem_per_task(Gsm8k(data_dir=data_dir))
+    return [problem for kind in (Bbh, Gsm8k, Math500) for problem in one_problem_per_task(kind(data_dir))]
 
 
 @pytest.fixture(params=FAMILIES)

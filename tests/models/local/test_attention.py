@@ -52,7 +52,7 @@ def plain_flash(queries, entries, bounds, starts, most, longest, causal, scale, 
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 2e-5), (torch.bfloat16, 5e-2)])
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 2e-5), (torch.bfloat16, 3e-2)])
 @pytest.mark.parametrize("kind", [MaskedAttention, TiledAttention, SpanAttention])
 @pytest.mark.parametrize("shape", LAYERS)
 def test_attention_equals_a_softmax_over_each_token_s_own_path(kind, shape, dtype, tolerance, device, monkeypatch):
@@ -64,7 +64,7 @@ def test_attention_equals_a_softmax_over_each_token_s_own_path(kind, shape, dtyp
     elif not kind.serves(layer, device):
         pytest.skip("another kind serves this layer")
 
-    @settings(max_examples=12)
+    @settings(max_examples=25)
     @given(st.integers(0, 10**6))
     def check(seed):
         torch.manual_seed(seed)

@@ -234,8 +234,8 @@ def test_identity_holds_what_changes_replies():
 @pytest.mark.parametrize(
     ("options", "abilities"),
     [
-        ({}, set()),
-        ({"prefill": True}, {"prefill"}),
+        ({}, {"tools"}),
+        ({"prefill": True}, {"prefill", "tools"}),
         ({"api": "completions"}, {"prefill", "guidance"}),
         ({"api": "completions", "top_logprobs": 0}, {"prefill"}),
     ],

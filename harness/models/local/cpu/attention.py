@@ -50,8 +50,8 @@ class TiledAttention:
     def __init__(self, batch: Batch, layer: Layer, device: torch.device) -> None:
         self._store, self._attend = _storer(layer), _attender(layer)
         # Queries are numbered token * group + member, within their key head. Unrelated pieces start a new tile.
-        related = [index for index, shared in enumerate(batch.shared) if shared < _RELATED]
-        families = [*(layer.group * batch.firsts[related]).tolist(), layer.group * len(batch.tokens)]
+        unrelated = [index for index, shared in enumerate(batch.shared) if shared < _RELATED]
+        families = [*(layer.group * batch.firsts[unrelated]).tolist(), layer.group * len(batch.tokens)]
         tiles = [*(first for family in itertools.pairwise(families) for first in range(*family, LANES)), families[-1]]
         tables = (batch.slots, tiles, batch.owners, batch.positions, batch.path_starts, batch.shared, batch.paths)
         self._tables = [np.ascontiguousarray(table, np.int32) for table in tables]  # kept alive for the kernels
