@@ -51,7 +51,7 @@ def tags(sample):
 def test_questions(sweep):
     # Python alone cannot run a program that needs simulated steps.
     runs = sweep(always_right.answer, always_right.QUESTIONS, [*METHODS, *set(VARIANTS) - {"coc/python"}])
-    assert len(runs) == 14
+    assert len(runs) == 15
     assert not missed(runs)
     assert sorted(tags(sample)["simulated_steps"] for sample in runs["coc"]) == [1, 3]
     assert all(len(step["attempts"]) <= 1 for sample in runs["coc"] for step in sample.trace["steps"])

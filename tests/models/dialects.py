@@ -18,7 +18,7 @@ THOUGHT_TOKENS = 3000
 _MUSING = "Hm.\nQ: is it 5?\n\nSo the answer is 5.\n```\nline: 1\nA: 5\n"
 THOUGHT = (tokens_of(_MUSING) + [" hm"] * THOUGHT_TOKENS)[:THOUGHT_TOKENS]
 OLLAMA_CONTEXT = 4096
-_STANDARD = {"model", "messages", "max_tokens", "temperature", "top_p", "stop", "reasoning_effort"}
+_STANDARD = {"model", "messages", "max_tokens", "temperature", "top_p", "stop", "reasoning_effort", "tools"}
 _PENALTIES = {"presence_penalty", "frequency_penalty"}
 
 
