@@ -11,7 +11,7 @@ import jinja2
 from ..contracts.model import Calling, Message, Tool, ToolCall, ToolResult
 from ..errors import UsageError
 from ..replies.thoughts import THINKING_MARKS
-from .tool_calls import split_calls
+from .tool_calls import marked_result, split_calls
 
 Arguments = Literal["object", "text"]
 
@@ -107,6 +107,7 @@ class ChatFormat:
     def _turn(self, message: Message, form: Arguments | None) -> dict[str, Any]:
         turn: dict[str, Any] = {"role": message.role, "content": message.content}
         if isinstance(message, ToolResult):
+            turn["content"] = marked_result(message.content) if form is None else message.content
             return turn | {"tool_call_id": message.call_id, "name": message.name}
         if not isinstance(message, Calling):
             return turn

@@ -52,6 +52,11 @@ def with_calls(reply: Reply, request: Request) -> Reply:
     return replace(reply, text=said, tool_calls=calls, written=reply.text)
 
 
+def marked_result(result: str) -> str:
+    """For a template that passes a result on as the user's words, where a model takes it for none and calls again."""
+    return f"<tool_response>\n{result}\n</tool_response>"
+
+
 def call_id(request: Request, index: int) -> str:
     """Nine letters and digits, as Mistral's template demands."""
     return f"c{len(request.messages):04d}n{index:03d}"
