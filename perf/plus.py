@@ -79,6 +79,7 @@ def compare(data: Path, name: str, scratch: Path) -> None:
             f"{peer / ours:.1f} times as long; verdicts differ on {sorted(correct ^ passing) or 'none'}",
             flush=True,
         )
+        assert correct == passing
 
 
 if __name__ == "__main__":

@@ -64,9 +64,9 @@ def call_id(request: Request, index: int) -> str:
 
 def _calls_in(body: str) -> list[tuple[str, str]]:
     if body.startswith(("{", "[")):
-        value = _first_json(body)
+        value, alone = _first_json(body), body.partition("</tool_call>")[0].strip()
         listed = value if isinstance(value, list) and value else [value]
-        return [_from_json(each) if isinstance(each, dict) else ("", body) for each in listed[:_MOST_CALLS]]
+        return [_from_json(each) if isinstance(each, dict) else ("", alone) for each in listed[:_MOST_CALLS]]
     if (name := _NAME.match(body)) is None:
         return [("", body)]
     for pattern in _TAGGED_VALUES:

@@ -70,8 +70,11 @@ def _code_of(call: ToolCall) -> tuple[str, str]:
     """The code, or else what is wrong with the call."""
     try:
         arguments = json.loads(call.arguments, strict=False)
-    except (ValueError, RecursionError) as error:
-        return "", f"it is not valid JSON ({getattr(error, 'msg', 'nested too deeply')})"
+    except json.JSONDecodeError as error:
+        ends_early = 0 < len(call.arguments.rstrip()) <= error.pos
+        return "", f"it is not valid JSON ({'a closing brace is missing at its end' if ends_early else error.msg})"
+    except (ValueError, RecursionError):
+        return "", "it is not valid JSON (nested too deeply, or with too long a number)"
     if not call.name:
         return "", "it names no tool"
     code = arguments.get("code") if isinstance(arguments, dict) else None

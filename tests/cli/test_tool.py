@@ -1,6 +1,7 @@
 """`method=tool` against servers that each want something else sent back."""
 
 import json
+import re
 
 import pytest
 
@@ -46,7 +47,11 @@ def saying(message):
 def calls_once(message):
     def script(body):
         last = body["messages"][-1]
-        return f"So the answer is {last['content']}." if last["role"] == "tool" else saying(message)
+        return (
+            f"So the answer is {re.search('[0-9]+', last['content'])[0]}."
+            if last["role"] == "tool"
+            else saying(message)
+        )
 
     return script
 
@@ -60,7 +65,8 @@ def test_each_provider_gets_back_what_it_needs(harness, options, said, wanted, t
     assert (sample.correct, sample.executions, last["tools"][0]["function"]["name"]) == (True, 1, "python")
     _, past, result = last["messages"]
     assert past == {"role": "assistant", **wanted}
-    assert (result["content"], result["tool_call_id"] == "abc") == ("5332114", "tool_calls" in said)
+    told = "5332114" if "tool_calls" in said else "<tool_response>\n5332114\n</tool_response>"
+    assert (result["content"], result["tool_call_id"] == "abc") == (told, "tool_calls" in said)
     assert sample.usage[0].thoughts == ("Hm." in str(said))  # a long call is no hidden thought
 
 

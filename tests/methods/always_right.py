@@ -137,7 +137,7 @@ def _step(known, trace):
 
 def _with_the_tool(known, last):
     if last["role"] == "tool":
-        return f"The **result** is in.\n\nSo the answer is **{last['content']}**."
+        return f"The **result** is in.\n\nSo the answer is **{last['content'].split()[1]}**."
     call = {"name": "python", "arguments": {"code": f"{known.plain}\nprint(result)"}}
     return f"I will run this.\n<tool_call>\n{json.dumps(call)}\n</tool_call>"
 

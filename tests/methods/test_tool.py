@@ -42,7 +42,8 @@ async def test_variables_last_and_several_calls_run_in_order(sandbox):
     [
         (("calculator", "{}"), 'no tool named "calculator". The only tool is "python"'),
         (("python", '{"code": "print(1)'), "not valid JSON (Unterminated string"),
-        (("", "[" * 10**5), "not valid JSON (nested too deeply)"),
+        (("", "[" * 10**5), "not valid JSON (nested too deeply"),
+        (("", '{"name": "python", "arguments": {"code": "1"}'), "a closing brace is missing"),
         (("", '{"code": "1"}'), "names no tool"),
         (("python", '{"source": "1"}'), 'one argument, "code"'),
         (("python", '{"code": 1}'), "holds no code"),

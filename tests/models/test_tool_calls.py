@@ -110,4 +110,7 @@ def test_smollm3_gets_its_past_calls_although_its_template_drops_them():
     turns = (Message("user", "q"), Calling("assistant", "", (), "Hm.", written), ToolResult("tool", "7", "c", "python"))
     text = template.tokenizer.decode(template.prompt(Request(turns, 60, tools=(TOOL,))).ids)
     assert "Runs code." in text
-    assert f"<think>\nHm.\n</think>\n{written}<|im_end|>\n<|im_start|>user\n<tool_response>\n7\n</tool_response><|im_end|>" in text
+    assert (
+        f"<think>\nHm.\n</think>\n{written}<|im_end|>\n<|im_start|>user\n<tool_response>\n7\n</tool_response><|im_end|>"
+        in text
+    )

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...contracts.model import Calling, Message, Request, ToolCall, ToolResult, plain_text
 from ..template import Template
+from ..tool_calls import marked_result
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,8 @@ class ServerPrompt:
 
 
 def as_messages(request: Request, template: Template | None, continues: bool, may_echo: bool) -> ServerPrompt:
-    messages = list(map(_as_sent, request.messages))
+    in_text = any(isinstance(message, Calling) and "<tool_call>" in message.written for message in request.messages)
+    messages = [_as_sent(message, in_text) for message in request.messages]
     prefill = request.prefill if continues else ""
     if prefill:
         messages.append({"role": "assistant", "content": _encodable(prefill)})
@@ -30,10 +32,12 @@ def as_messages(request: Request, template: Template | None, continues: bool, ma
     return ServerPrompt(fields, prefill, tuple(filter(None, stops)), logit_bias=bias, may_echo=may_echo)
 
 
-def _as_sent(message: Message) -> dict[str, Any]:
+def _as_sent(message: Message, in_text: bool) -> dict[str, Any]:
     sent: dict[str, Any] = {"role": message.role, "content": _encodable(message.content)}
     if isinstance(message, ToolResult):
-        return sent | {"tool_call_id": message.call_id}
+        return (
+            sent | {"tool_call_id": message.call_id} | ({"content": marked_result(sent["content"])} if in_text else {})
+        )
     if not isinstance(message, Calling):
         return sent
     echo = dict(message.echo or {})
