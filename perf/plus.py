@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.plus import HumanEvalPlus, MbppPlus
@@ -28,7 +29,7 @@ import sys
 from evalplus.evaluate import evaluate
 evaluate(sys.argv[1], samples=sys.argv[2], parallel=int(sys.argv[3]), min_time_limit=4, i_just_wanna_run=True)
 """
-SETS = {
+SETS: dict[str, tuple[Callable[[Path], Benchmark], str, str]] = {
     "humaneval": (HumanEvalPlus, "humaneval_plus/HumanEvalPlus.jsonl.gz", ""),
     "mbpp": (MbppPlus, "mbpp_plus/MbppPlus.jsonl.gz", "Mbpp/"),
 }

@@ -15,6 +15,7 @@ claims:
   - {method: coc, beats: coc/try_python_except_lm, bench: bbh, published: [84, 80], source: *table_2}
   - {method: coc, beats: coc/try_python_except_lm_state, bench: bbh, published: [84, 82], source: *table_2}
 
+stop_early: false # a method that never answers is a result here, and its verdicts say so
 hydra:
   mode: MULTIRUN
   sweeper:

@@ -11,6 +11,7 @@ claims:
   - {method: egcfg/paper/local, beats: egcfg/paper/gamma_1, bench: mbpp_et, published: [59.8, 48.2], source: *table_6}
   - {method: egcfg/paper/local, beats: egcfg/paper/minimal_trace, bench: mbpp_et, published: [59.8, 51.2], source: *table_6}
 
+stop_early: false # a method that never answers is a result here, and its verdicts say so
 hydra:
   mode: MULTIRUN
   sweeper:

@@ -24,6 +24,7 @@ claims:
   - {method: egcfg/paper/endpoint, beats: mapcoder, bench: codecontests, protocol: oracle, published: [60.6, 50.3], source: *egcfg}
   - {method: egcfg/paper/endpoint, beats: direct, bench: ds1000, protocol: visible, published: [69.9, 38.9], source: *egcfg}
 
+stop_early: false # a method that never answers is a result here, and its verdicts say so
 hydra:
   mode: MULTIRUN
   sweeper:

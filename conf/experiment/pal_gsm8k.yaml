@@ -8,6 +8,7 @@ claims:
   - {method: pal/paper, beats: direct, bench: gsm8k, published: [72.0, 19.7], source: *table_1}
   - {method: self_consistency/pal_paper, beats: pal/paper, bench: gsm8k, published: [80.4, 72.0], source: "arXiv 2211.10435, Table 3, second-hand: code-davinci-002"}
 
+stop_early: false # a method that never answers is a result here, and its verdicts say so
 hydra:
   mode: MULTIRUN
   sweeper:

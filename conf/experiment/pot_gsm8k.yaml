@@ -9,6 +9,7 @@ claims:
   - {method: self_consistency/pot_paper, beats: self_consistency, bench: gsm8k, published: [79.9, 78], source: *pot}
   - {method: self_consistency/pot_paper, beats: pot/paper, bench: gsm8k, published: [79.9, 71.6], source: *pot}
 
+stop_early: false # a method that never answers is a result here, and its verdicts say so
 hydra:
   mode: MULTIRUN
   sweeper:

@@ -58,9 +58,10 @@ def expect(host: Host, reference: str, entry_point: str, listed: str, form: str)
     for index in range(len(calls.inputs)):
         began = time.process_time()
         value = calls.value(index, is_reference=True)
-        slowest = max(slowest, time.process_time() - began)
         prints.append(_fingerprint(value))
         first_float = min(first_float, index) if _is_floats(value) else first_float
+        del value  # a program is timed with the hashing and freeing too, which for gigabytes outlast the call
+        slowest = max(slowest, time.process_time() - began)
     return {"inputs": inputs, "prints": prints, "slowest": slowest, "first_float": first_float}
 
 
