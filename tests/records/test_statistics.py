@@ -1,4 +1,5 @@
 from itertools import product
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -73,4 +74,6 @@ def test_wilsons_interval_is_that_of_statsmodels(right, wrong):
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
 def test_holms_adjustment_is_that_of_statsmodels(p_values):
-    assert holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+    with mock.patch("gc.collect"):  # statsmodels collects on every call, which takes up to half a second here
+        expected = multipletests(p_values, method="holm")[1]
+    assert holm(p_values) == pytest.approx(expected)

@@ -4,7 +4,7 @@ import random
 
 from harness import Solution, Traits, digest
 from harness.benchmarks.fresh import Fresh
-from harness.methods import coc, prompting, sampling
+from harness.methods import coc, egcfg, prompting, sampling
 from harness.models.recorded import RecordedModel
 from harness.models.replay import ReplayModel
 from harness.records.schema import AttemptRow, Grading, Latency, Process, Run, Sample, Selection, UsageRow
@@ -14,6 +14,7 @@ DECLARING = {
     "direct": prompting.Direct,
     "cot": prompting.ChainOfThought,
     "coc": coc.ChainOfCode,
+    "egcfg": egcfg.EgCfg,
     "self_consistency": sampling.SelfConsistency,
     "best_of_n": sampling.BestOfN,
     "fresh": Fresh,

@@ -97,7 +97,7 @@ def test_language_tasks_have_a_simulated_step(problem):
 
 def test_every_published_task_has_programs_of_its_own(published_problems):
     families = {problem.family for problem in published_problems}
-    assert len(families) == 24
+    assert len(families) == 25
     assert families <= set(FAMILIES)
 
 
