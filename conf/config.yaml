@@ -15,6 +15,8 @@ seed: 0 # fixes the order of the problems and all sampling
 budget:
   tokens: null # per problem: generated plus prompt tokens, a repeated prefix charged once
   spare_first: false # let the first attempt finish whatever it costs; tables show budget=N+
+  total_cost: null # in dollars, for the whole command and all that its runs have spent before
+  total_tokens: null # likewise, of prompts and replies
 control: false # also run each method's control at equal tokens, or only that of some: control=[coc]
 claims: [] # judged when the command ends: claims=[{method:coc,beats:cot}]
 protocol: visible # or oracle: draw attempts until one passes the scoring tests, labelled as such

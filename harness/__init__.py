@@ -1,6 +1,9 @@
-"""The public names: all that a method or benchmark imports."""
+"""The public names: all that a method or benchmark imports, and `run`."""
 
+from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from .contracts import traces
 from .contracts.method import Attempt, Context, Method
@@ -27,6 +30,7 @@ from .contracts.problems import (
     Catalog,
     Exemplar,
     Failure,
+    FileExemplar,
     Kind,
     Problem,
     Solution,
@@ -56,6 +60,7 @@ __all__ = [
     "Environment",
     "Exemplar",
     "Failure",
+    "FileExemplar",
     "FilteredError",
     "Guest",
     "Guidance",
@@ -89,8 +94,22 @@ __all__ = [
     "digest",
     "digest_path",
     "replace_file",
+    "run",
     "traces",
 ]
+
+
+def run(*options: str | Mapping[str, Any], **named: Any) -> Any:
+    """Runs what `python -m harness` would, and returns its `Results`. It also works inside an event loop.
+
+        results = harness.run("model=server", {"model.url": url}, method=["cot", MyMethod()], bench="gsm8k", limit=50)
+
+    Options are written as on the command line, or given by name. `method` and `bench` may be objects.
+    A list of methods, benchmarks, models or seeds is a sweep. Bad input raises `UsageError`.
+    """
+    # By name, since every method imports this module, and its code would then count as theirs.
+    return import_module("harness.cli.notebook").run(options, named)
+
 
 # A wheel holds methods/, benchmarks/, conf/ and sandbox/ inside this package; a checkout has them beside it.
 if not (Path(__file__).parent / "conf").is_dir():

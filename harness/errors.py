@@ -16,6 +16,10 @@ class BudgetExceededError(Exception):
     """The problem's token budget is spent. The runner keeps the best attempt so far."""
 
 
+class CapReachedError(Exception):
+    """The command has spent its cap. The problem is left unfinished, and its replies are kept for the resume."""
+
+
 class ContextOverflowError(Exception):
     """The prompt leaves no room for a reply in the model's context."""
 

@@ -32,6 +32,11 @@ def one_line(text: str) -> str:
     )
 
 
+def terminal(text: str) -> str:
+    """Names and replies come from users and models, and must not steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
+
+
 def latex(text: str) -> str:
     """A character that plain pdfLaTeX would stop at is shown by its code."""
     return "".join(_LATEX.get(each, each if each.isascii() else f"(U+{ord(each):04X})") for each in one_line(text))

@@ -1,5 +1,6 @@
 """Counts, lists and options as messages and tables word them."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -15,6 +16,22 @@ def some(names: Sequence[str], most: int) -> str:
 
 def signed_points(share: float) -> str:
     return f"{100 * share:+z.1f}".replace("-", "−")
+
+
+def money(dollars: float) -> str:
+    """To the cent, or to three digits."""
+    return f"${dollars:,.{max(2, 2 - math.floor(math.log10(dollars))) if dollars > 0 else 2}f}"
+
+
+def rounded(count: float) -> str:
+    """To three digits."""
+    return f"{float(f'{count:.3g}'):,.0f}"
+
+
+def duration(seconds: float) -> str:
+    unit, size = next(each for each in (("h", 3600), ("min", 60), ("s", 0)) if seconds >= 1.5 * each[1])
+    amount = seconds / (size or 1)
+    return f"{amount:,.{1 if amount < 10 else 0}f} {unit}"
 
 
 def p_text(p: float) -> str:

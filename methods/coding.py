@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness import Attempt, Context, Message, Problem, Prompts, Request, Solution
+from harness import Attempt, Context, Message, Problem, Prompts, Request, Solution, traces
 from harness.checking import CaseResult, run_cases
 from harness.replies import read_program
 
 PROMPTS = Prompts(Path(__file__).parent / "prompts" / "coding.yaml")
 FENCE = "```"
 OPEN_FENCE = f"{FENCE}python\n"
+SHOWN_CHARACTERS = 500  # of each part of a visible test, in the record
 
 
 def task_text(problem: Problem) -> str:
@@ -64,7 +65,17 @@ class Tested:
         return self.program is not None and all(result.passed for result in self.results)
 
     def attempt(self, **details: Any) -> Attempt:
-        return Attempt(self.solution, score=self.score, accepted=self.passed, **details)
+        tests = list(map(_shown, self.results))
+        return Attempt(self.solution, score=self.score, accepted=self.passed, tests=tests, **details)
+
+
+def _shown(result: CaseResult) -> traces.VisibleTest:
+    case = result.case
+    test, expected, actual, error = (
+        text.strip()[:SHOWN_CHARACTERS] + "…" * (len(text.strip()) > SHOWN_CHARACTERS)
+        for text in (case.source or case.stdin, case.expected or "", result.actual, result.error)
+    )
+    return {"test": test, "status": result.status, "expected": expected, "actual": actual, "error": error}
 
 
 class VisibleTests:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
-from harness import Attempt, Context, Problem, Prompts, Request, WordProblem
+from harness import Attempt, Context, FileExemplar, Problem, Prompts, Request, WordProblem
 
 from .defaults import REPLY_TOKENS, QuestionMethod
-from .exemplars import FOLDER, program_examples
+from .exemplars import FOLDER, file_examples, program_examples
 from .program_aided import FENCE, fenced, few_shot, find_program, question_of, run_program
 
 PROMPTS = Prompts(Path(__file__).parent / "prompts" / "pot.yaml")
@@ -30,6 +30,9 @@ class ProgramOfThoughts(QuestionMethod):
     paper_limits: bool = True  # as in stored configurations that lack it; conf/method turns it off
 
     files = (PROMPTS.path, FOLDER)
+
+    def exemplars_for(self, problem: Problem) -> tuple[FileExemplar, ...]:
+        return file_examples(problem, self.shots, "program")
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         yield await (self._zero_shot if self.shots == 0 else self._few_shot)(problem, context)

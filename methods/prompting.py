@@ -6,12 +6,24 @@ from pathlib import Path
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from harness import CODE_KINDS, Attempt, Context, Message, Problem, Prompts, Reply, Request, Solution, Traits
+from harness import (
+    CODE_KINDS,
+    Attempt,
+    Context,
+    FileExemplar,
+    Message,
+    Problem,
+    Prompts,
+    Reply,
+    Request,
+    Solution,
+    Traits,
+)
 from harness.replies import read_answer
 
 from . import coding
 from .defaults import REPLY_TOKENS, QuestionMethod
-from .exemplars import FOLDER, worked_examples
+from .exemplars import FOLDER, file_examples, worked_examples
 
 PROMPTS = Prompts(Path(__file__).parent / "prompts" / "questions.yaml")
 NEXT_QUESTION = "\nQ:"
@@ -27,6 +39,9 @@ class Direct(QuestionMethod):
     executes = False
     reasons = False
     traits = Traits(baseline=0)
+
+    def exemplars_for(self, problem: Problem) -> tuple[FileExemplar, ...]:
+        return file_examples(problem, self.shots, "reasoning" if self.reasons else "answer")
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         if problem.kind == "question":

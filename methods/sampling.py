@@ -10,7 +10,21 @@ from typing import ClassVar
 
 from pydantic import PositiveFloat, PositiveInt
 
-from harness import CODE_KINDS, Ability, Attempt, Context, Kind, Method, Problem, Solution, Traits, UsageError, traces
+from harness import (
+    CODE_KINDS,
+    Ability,
+    Attempt,
+    Context,
+    FileExemplar,
+    Kind,
+    Method,
+    Problem,
+    Sandbox,
+    Solution,
+    Traits,
+    UsageError,
+    traces,
+)
 from harness.replies import read_answer
 
 from .coding import Tested, VisibleTests
@@ -47,6 +61,13 @@ class _Sampled:
     @property
     def files(self) -> Sequence[Path]:
         return self.inner.files
+
+    def exemplars_for(self, problem: Problem) -> Sequence[FileExemplar]:
+        return self.inner.exemplars_for(problem) if hasattr(self.inner, "exemplars_for") else ()
+
+    async def prepare_exemplars(self, problem: Problem, sandbox: Sandbox) -> None:
+        if hasattr(self.inner, "prepare_exemplars"):
+            await self.inner.prepare_exemplars(problem, sandbox)
 
     def _draws(self, context: Context) -> int:
         return self.n or (MOST_DRAWS if context.budget else self.unbudgeted_draws)

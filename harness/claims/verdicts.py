@@ -53,8 +53,8 @@ class Finding:
     @property
     def remarks(self) -> list[str]:
         remarks = ["rules out a gain as large as the published one"] if self.rules_out_published else []
-        if self.needed:
-            count, effect = self.needed
+        if needed := self.needed:
+            count, effect = needed
             beyond = f", but there are only {self.method.total:,}" if count > self.method.total else ""
             remarks.append(f"about {count:,} problems would tell a difference of {100 * effect:.1f}{beyond}")
         for side in (self.method, self.against):

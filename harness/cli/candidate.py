@@ -11,9 +11,10 @@ from ..runner.plan import plan
 from ..runner.resources import Resources
 from ..runner.run import run_job
 from ..runner.sampler import problem_digest
+from .event_loop import with_resources
 from .options import MODEL, refuse, typed_options
 from .stored import stored_config
-from .sweep import prepare_folders, with_resources
+from .sweep import prepare_folders
 from .tables import say
 
 

@@ -74,6 +74,7 @@ def resolved(config: DictConfig) -> Options:
         names["base"] = next(choice for key, choice in choices.items() if key.endswith("@bench.base"))
         changes["base"] = dict(_changes(fields["bench"]["base"], preset["bench"]["base"]))
     sweep = {key: fields.pop(key) for key in ("claims", "control")} | {
+        "cap": {key: fields["budget"].pop(key) for key in ("total_cost", "total_tokens")},
         "experiment": choices.get("experiment"),
         "method": choices["method"],
         "overrides": [each for each in HydraConfig.get().overrides.task if each.lstrip("+").startswith("method")],

@@ -1,10 +1,10 @@
 """Hands the shards of planned jobs to one of Hydra's launchers. The harness has no scheduler of its own."""
 
 import os
-import re
 import sys
 import time
 import traceback
+import uuid
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,37 +16,35 @@ from ..errors import BugError, InfrastructureError, UsageError
 from ..paths import is_disk_full
 from ..records.redaction import remember, scrubbed, secrets_in
 from ..records.writer import RunFolder
+from ..runner.bill import Bill
 from ..runner.job import Job
 from ..runner.lifecycle import summarise
 from ..runner.plan import plan
 from ..runner.resume import latest_folder
 from ..runner.run import run_job
 from .config import run_hydra
+from .event_loop import with_resources
 from .literals import quoted
-from .sweep import Sweep, show_results, with_resources
+from .outcome import Outcome
+from .sweep import Sweep
 
 EXTRAS = {"ray": ("ray", "ray"), "slurm": ("submitit", "slurm"), "local": ("submitit", "slurm")}
 
 
-def is_launcher_option(argument: str) -> bool:
-    return re.match(r"launcher=|\+*hydra[./]launcher", argument) is not None
-
-
-def launch_all(sweep: Sweep, arguments: Sequence[str]) -> int:
-    options = list(filter(is_launcher_option, arguments))
+def launch_all(sweep: Sweep, options: Sequence[str]) -> Outcome:
     for name, (module, extra) in EXTRAS.items():
         if f"launcher={name}" in options and not find_spec(module):
             raise UsageError(f'launcher={name} is not installed; run: pip install ".[{extra}]"')
     for option, _ in (secret for job in sweep.jobs for secret in secrets_in(job.config)):
         raise UsageError(f"A launcher would write {option} to its files; put the key in OPENAI_API_KEY or HF_TOKEN.")
     sweep.begin()
-    _launch(sweep.jobs, options)
+    _launch(sweep.jobs, options, sweep.bill())
     if controls := [control for job in sweep.jobs for control in sweep.control_after(job)]:
-        _launch(controls, options)
-    return show_results([*sweep.jobs, *controls], sweep.statement, arguments)
+        _launch(controls, options, sweep.bill(controls))
+    return Outcome([*sweep.jobs, *controls], sweep.statement, sweep.bill(controls))
 
 
-def _launch(jobs: Sequence[Job], options: Sequence[str]) -> None:
+def _launch(jobs: Sequence[Job], options: Sequence[str], bill: Bill) -> None:
     settings = jobs[0].settings
     shards = [_shard_config(job, shard) for job in jobs for shard in job.settings.shards_asked]
     working_dir, import_path = Path.cwd(), list(sys.path)
@@ -54,9 +52,13 @@ def _launch(jobs: Sequence[Job], options: Sequence[str]) -> None:
     def run_shard(launched: DictConfig) -> None:
         os.chdir(working_dir)
         sys.path[:] = import_path
-        _run_shard(shards[launched.job])
+        _run_shard(shards[launched.job], Bill(cap, shared))
 
     logs = settings.results_dir.expanduser().absolute() / "launches" / time.strftime("%Y%m%d-%H%M%S")
+    cap, shared = bill.cap, logs / f"spent-{uuid.uuid4().hex[:8]}.json" if bill.cap else None
+    if shared:
+        logs.mkdir(parents=True, exist_ok=True)
+        bill.share_through(shared)
     sweep = ["-m", f"job=range({len(shards)})", f"gpus={settings.gpus}", f"hydra.sweep.dir={quoted(str(logs))}"]
     print(f"Launching {len(shards)} jobs; the launcher's files are in {logs}.", file=sys.stderr)
     try:
@@ -69,11 +71,11 @@ def _launch(jobs: Sequence[Job], options: Sequence[str]) -> None:
         summarise(RunFolder(path))
 
 
-def _run_shard(config: Options) -> None:
+def _run_shard(config: Options, bill: Bill) -> None:
     remember(dict(os.environ))
     try:
         job = plan(config)
-        with_resources(lambda resources: run_job(job, resources))
+        with_resources(lambda resources: run_job(job, resources), bill)
     except Exception as error:
         if isinstance(error, UsageError | InfrastructureError) or is_disk_full(error):
             raise

@@ -15,6 +15,7 @@ from .presets import Presets
 _TEXT_OPTIONS = {
     *("ids", "results_dir", "data_dir", "bench.tasks", "bench.base.tasks"),
     *("outputs", "name", "to", "baseline", "candidate", "markdown", "junit"),
+    *("method.prompts", "method.exemplars", "requests", "runs", "labels", "benches", "models"),
 }
 _ITEM = re.compile(r"""\s*(?:('[^']*'|"[^"]*")\s*(?=[,\]]|$)|([^\[\],]+))""")
 # What Hydra reads as text, or as a value that is spelled just so when `build` makes text of it again.
@@ -26,7 +27,7 @@ _HYDRAS_OWN = re.compile(r"\\|\$\{|^\{|^(choice|range|glob|sort|shuffle|str|int)
 
 def as_typed(override: str, presets: Presets) -> str:
     key, _, value = override.partition("=")
-    if _PLAIN.fullmatch(value) and key not in _TEXT_OPTIONS:
+    if _PLAIN.fullmatch(value) and key.lstrip("+") not in _TEXT_OPTIONS:
         return override
     if not value.startswith(("[", "{", "'", '"')) and not _parses(override):
         return f"{key}={quoted(value)}"

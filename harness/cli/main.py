@@ -3,7 +3,9 @@
 import os
 import sys
 import traceback
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TextIO, cast
 
@@ -32,12 +34,18 @@ def main(arguments: list[str]) -> int:
     if not arguments or {"-h", "--help", "help"} & set(arguments):
         print(help_text(next((argument for argument in arguments if argument in COMMANDS), None)))
         return DONE
+    with keeping_secrets(arguments):
+        return _status_of(arguments)
+
+
+@contextmanager
+def keeping_secrets(arguments: list[str]) -> Iterator[None]:
     remember(dict(os.environ))
     for argument in arguments:
         remember_typed(argument)
     out, err = (cast(TextIO, _Scrubbing(stream)) for stream in (sys.stdout, sys.stderr))
     with redirect_stdout(out), redirect_stderr(err):
-        return _status_of(arguments)
+        yield
 
 
 def _status_of(arguments: list[str]) -> int:
@@ -53,6 +61,9 @@ def _status_of(arguments: list[str]) -> int:
         place = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
         if isinstance(error, SystemExit) and (place.name == "argparse.py" or "hydra" in place.parts):
             return BAD_INPUT if error.code else DONE  # they have said why
+        if isinstance(error, BrokenPipeError) and arguments[0] in ("show", "preview"):  # as after `| head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return DONE
         if is_disk_full(error):
             return _fail("The disk is full; free some space, and the same command resumes the run.", INCOMPLETE)
         if isinstance(error, OSError) and error.filename and _is_about_our_folders(error):
@@ -63,13 +74,14 @@ def _status_of(arguments: list[str]) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    from . import commands
+    name = arguments[0]
+    if name in COMMANDS:
+        return int(getattr(import_module(f".{COMMANDS[name].module}", __package__), name)(arguments[1:]))
+    if name.isalpha():
+        raise UsageError(f"Unknown command {name!r}; use {', '.join(COMMANDS)}, or options such as method=coc.")
+    from .commands import run
 
-    if arguments[0] in COMMANDS:
-        return commands.BY_NAME[arguments[0]](arguments[1:])
-    if arguments[0].isalpha():
-        raise UsageError(f"Unknown command {arguments[0]!r}; use {', '.join(COMMANDS)}, or options such as method=coc.")
-    return commands.run(arguments)
+    return run(arguments)
 
 
 def _is_about_our_folders(error: OSError) -> bool:

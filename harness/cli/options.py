@@ -1,5 +1,6 @@
 """Which options each command takes. One that would have no effect is refused, never ignored."""
 
+import re
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
@@ -13,6 +14,10 @@ def typed_options(arguments: Sequence[str]) -> list[str]:
     """By name. `method@method.inner=pot` sets "method.inner"."""
     overrides = (argument for argument in arguments if "=" in argument and not argument.startswith("-"))
     return [override.partition("=")[0].lstrip("+~").rpartition("@")[2] for override in overrides]
+
+
+def is_launcher_option(argument: str) -> bool:
+    return re.match(r"launcher=|\+*hydra[./]launcher", argument) is not None
 
 
 def allow_only(arguments: Sequence[str], command: str, *patterns: str) -> None:

@@ -1,13 +1,8 @@
-"""Runs the jobs of one command in this process, and prints what came of them."""
+"""The jobs of one command: plans them, and runs them in this process."""
 
-import asyncio
-import shlex
-import signal
-import sys
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import aclosing
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..claims.statements import Statement, keep
@@ -16,18 +11,21 @@ from ..digests import digest
 from ..errors import UsageError
 from ..models.cache import forget
 from ..paths import make_folder
-from ..records.account import Account
+from ..runner.bill import Bill, Cap
+from ..runner.instantiate import construct
 from ..runner.job import Job
 from ..runner.plan import UnsuitedError, plan, require_sampling
 from ..runner.resources import Resources
 from ..runner.resume import latest_folder, set_aside
-from ..runner.run import run_job
+from ..runner.run import prepare_exemplars, run_job
 from ..runner.settings import SWEEP
-from ..text import plural, some
+from ..runner.stages import run_in_stages
+from ..text import plural
 from .controls import control_config, plan_control
+from .event_loop import with_resources
 from .experiment import statement_of, wants_control
-from .tables import Shown, say, show_comparison, show_run
-from .usage import DONE, INCOMPLETE
+from .outcome import Outcome
+from .tables import say
 
 
 @dataclass
@@ -35,12 +33,17 @@ class Sweep:
     jobs: list[Job]
     statement: Statement | None
     controls: dict[int, Options]  # by the `id` of the job; each is planned when that has run
+    cap: Cap
+
+    def control_of(self, job: Job) -> list[Job]:
+        control = plan_control(job, self.controls[id(job)]) if id(job) in self.controls else None
+        return [control] if control else []
 
     def control_after(self, job: Job) -> list[Job]:
-        control = plan_control(job, self.controls[id(job)]) if id(job) in self.controls else None
-        if control and job.settings.rerun:
+        controls = self.control_of(job)
+        for control in controls if job.settings.rerun else ():
             set_aside(control)
-        return [control] if control else []
+        return controls
 
     def begin(self) -> None:
         """Claims are stored before any run, and the extent is said while it can still be changed."""
@@ -52,6 +55,15 @@ class Sweep:
             controls = f" ({plural(len(self.controls), 'control')} among them)" * bool(self.controls)
             problems = plural(sum(len(job.problems) for job in jobs), "problem")
             say(f"Ahead: {len(jobs)} jobs{controls} and {problems} in all; any that are finished are not run again.")
+
+    def bill(self, controls: Sequence[Job] | None = None) -> Bill:
+        """Under a cap, with what the runs of its jobs and controls have spent so far."""
+        bill = Bill(self.cap)
+        if self.cap:
+            kept = (control for job in self.jobs if not job.settings.rerun for control in self.control_of(job))
+            for job in (*self.jobs, *(kept if controls is None else controls)):
+                bill.include(latest_folder(job.base or job), job.model)
+        return bill
 
 
 def plan_all(configs: Sequence[Options], arguments: Sequence[str]) -> Sweep:
@@ -73,29 +85,18 @@ def plan_all(configs: Sequence[Options], arguments: Sequence[str]) -> Sweep:
         controlled = [job for job in controlled if job.traits.control] or controlled
     models = [digest(job.config["model"]) for job in jobs]
     jobs.sort(key=lambda job: models.index(digest(job.config["model"])))
-    return Sweep(jobs, statement, {id(job): control_config(job, arguments) for job in controlled})
+    return Sweep(jobs, statement, {id(job): control_config(job, arguments) for job in controlled}, _cap(configs, jobs))
 
 
-def with_resources(work: Callable[[Resources], Awaitable[object]]) -> bool:
-    """Run `work` in this process's one event loop. False if Ctrl-C or a scheduler's SIGTERM stopped it."""
-
-    async def main() -> None:
-        task = asyncio.current_task()
-        assert task is not None
-        if handler == signal.SIG_DFL:  # a launcher's own handler knows better: it queues the job again
-            signal.signal(signal.SIGTERM, lambda *_: task.get_loop().call_soon_threadsafe(task.cancel))
-        async with aclosing(Resources()) as resources:
-            await work(resources)
-
-    handler = signal.getsignal(signal.SIGTERM)
-    try:
-        asyncio.run(main())
-    except (KeyboardInterrupt, asyncio.CancelledError):
-        return False
-    finally:
-        if handler == signal.SIG_DFL:
-            signal.signal(signal.SIGTERM, handler)
-    return True
+def _cap(configs: Sequence[Options], jobs: Sequence[Job]) -> Cap:
+    first, *others = (config[SWEEP]["cap"] for config in configs)
+    if any(other != first for other in others):
+        raise UsageError("A cap holds for the whole command; give budget.total_cost or budget.total_tokens one value.")
+    cap: Cap = construct(Cap, first, "budget.")
+    models = (model for job in jobs for model in (job.model, *getattr(job.method, "__dict__", {}).values()))
+    if cap.total_cost and not any(hasattr(model, "cost_of") for model in models):
+        raise UsageError("Option budget.total_cost has no effect, as only a server charges; use budget.total_tokens.")
+    return cap
 
 
 def prepare_folders(jobs: Sequence[Job]) -> None:
@@ -107,62 +108,29 @@ def prepare_folders(jobs: Sequence[Job]) -> None:
             forget(job.model, job.settings.since)
 
 
-def run_all(sweep: Sweep, arguments: Sequence[str]) -> int:
+def run_all(sweep: Sweep) -> Outcome:
     for launcher in {digest(job.config["sandbox"]): job.launcher for job in sweep.jobs if job.needs_sandbox}.values():
         launcher.check()
     sweep.begin()
     begun: list[Job] = []
 
-    async def work(resources: Resources) -> None:
+    async def in_turn(resources: Resources) -> None:
         waiting = deque(sweep.jobs)
         while waiting:
             begun.append(job := waiting.popleft())
             await run_job(job, resources)
             waiting.extendleft(sweep.control_after(job))
 
-    ended = with_resources(work)
-    return show_results(begun, sweep.statement, arguments, ended=ended)
+    async def together(resources: Resources) -> None:
+        begun.extend(sweep.jobs)
+        await run_in_stages(sweep.jobs, resources)
+        begun.extend(controls := [control for job in sweep.jobs for control in sweep.control_after(job)])
+        await run_in_stages(controls, resources)
 
+    async def work(resources: Resources) -> None:
+        for job in sweep.jobs:
+            await prepare_exemplars(job, resources)
+        await (together if sweep.cap else in_turn)(resources)
 
-def show_results(
-    jobs: Sequence[Job], statement: Statement | None, arguments: Sequence[str], *, ended: bool = True
-) -> int:
-    shown = _shown(jobs)
-    for each in shown:
-        show_run(each)
-    if len(shown) > 1:
-        show_comparison(shown)
-    if statement or (len(shown) > 1 and any(each.run.traits.control for each in shown)):
-        _show_verdicts([*shown, *_shown([job.base for job in jobs if job.base])], statement)
-    if ended and all(map(latest_folder, jobs)) and all(each.result.complete for each in shown):
-        return DONE
-    resumed = [argument for argument in arguments if argument.lower() != "rerun=true"]
-    say(f"\nIncomplete. To resume: {shlex.join([_python(), '-m', 'harness', *resumed])}")
-    return INCOMPLETE
-
-
-def _shown(jobs: Sequence[Job]) -> list[Shown]:
-    distinct = dict.fromkeys((latest_folder(job), job.selection) for job in jobs)
-    return [Shown.of(path, Account.read(path), selection) for path, selection in distinct if path]
-
-
-def _show_verdicts(shown: Sequence[Shown], statement: Statement | None) -> None:
-    """On finished runs only: a verdict on part of one would invite stopping when it looks good."""
-    from ..claims.controls import with_controls
-    from ..claims.measured import over_seeds
-    from ..claims.verdicts import judge
-    from .verdicts import show_controls, show_findings
-
-    finished = {(each.path, each.result.keys): each.measured for each in shown if each.result.complete and each.n}
-    results = over_seeds(finished.values())
-    show_controls(with_controls(results))
-    if statement:
-        findings = judge(statement, results)
-        tested = {finding.claim.subject for finding in findings}
-        if untested := [str(each.claim) for each in statement.claims if each.claim.subject not in tested]:
-            say(f"\nNo verdict without finished runs of both methods: {some([*dict.fromkeys(untested)], 12)}.")
-        show_findings(findings)
-
-
-def _python() -> str:
-    return sys.orig_argv[0] if "harness" in sys.orig_argv else "python"
+    ended = with_resources(work, bill := sweep.bill())
+    return Outcome(begun, sweep.statement, bill, interrupted=not ended)

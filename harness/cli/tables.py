@@ -1,6 +1,5 @@
 """The tables that a command prints when it ends."""
 
-import re
 import sys
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from ..escape import terminal
 from ..records.account import HARMONIC, Account, Result, average, harmonic_mean, tasks_label, weighting
 from ..records.reader import read_samples
 from ..records.schema import Run, Selection, UsageRow
@@ -32,16 +32,17 @@ class Shown:
     """What one command asked of a run."""
 
     path: Path
+    selection: Selection
     result: Result
     tally: Tally
     reported: Result | None  # the report's result on the same tasks
 
     @classmethod
-    def of(cls, path: Path, account: Account, selection: Selection) -> "Shown":
-        result = account.asked_by(selection)
+    def of(cls, path: Path, account: Account, selection: Selection, first: int | None = None) -> "Shown":
+        result = account.asked_by(selection, first)
         wider = (each for each in account.results if each.keys >= result.keys)
         reported = min(wider, key=lambda each: len(each.tasks), default=None)
-        return cls(path, result, Tally(read_samples(path), result.keys), reported)
+        return cls(path, selection, result, Tally(read_samples(path), result.keys), reported)
 
     @property
     def run(self) -> Run:
@@ -50,6 +51,11 @@ class Shown:
     @property
     def n(self) -> int:
         return len(self.result.marks)
+
+    @property
+    def reach(self) -> int:
+        """How many problems of the seeded order it has been through."""
+        return len({id_ for id_, _ in (*self.result.keys, *self.result.faults)})
 
     @cached_property
     def shortfall(self) -> Shortfall | None:
@@ -74,7 +80,7 @@ class Shown:
 def say(text: str | Table) -> None:
     console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200)
     if isinstance(text, str):
-        console.print(_printable(text), soft_wrap=True)
+        console.print(terminal(text), soft_wrap=True)
     else:
         console.print("", text, sep="")
 
@@ -93,7 +99,7 @@ def show_run(shown: Shown) -> None:
             say(_latency(shown))
             say(_tokens(shown))
     say("")
-    for note in _notes(shown):
+    for note in notes_on(shown):
         say(f"Note: {note}")
     say(f"Records: {shown.path}")
 
@@ -122,7 +128,7 @@ def show_comparison(runs: Sequence[Shown]) -> None:
     say(terminal_table("Comparison (time and tokens per problem)", header, rows, text_columns=range(3)))
     owners: dict[str, list[str]] = {}
     for shown in runs:
-        for note in _notes(shown):
+        for note in notes_on(shown):
             owners.setdefault(note, []).append(shown.heading)
     for note, headings in owners.items():
         for heading in ["every run"] if len(headings) == len(runs) else headings:
@@ -188,7 +194,7 @@ def _tokens(shown: Shown) -> Table:
     return terminal_table("Tokens (per problem)", header[: max(map(len, rows), default=7)], rows)
 
 
-def _notes(shown: Shown) -> list[str]:
+def notes_on(shown: Shown) -> list[str]:
     tally, run, result = shown.tally, shown.run, shown.result
     notes = [*result.notes, *(f"{remark} ({count} of {shown.n})" for remark, count in tally.remarks.items())]
     if run.config.get("outputs") == "reference":
@@ -222,8 +228,8 @@ def terminal_table(
     notes: Sequence[str] = (),
 ) -> Table:
     table = Table(
-        title=_printable(title),
-        caption=_printable("\n".join(notes)),
+        title=terminal(title),
+        caption=terminal("\n".join(notes)),
         caption_justify="left",
         title_justify="left",
         title_style="bold",
@@ -234,13 +240,8 @@ def terminal_table(
     for index, name in enumerate(header):
         table.add_column(name, justify="left" if index in text_columns else "right", overflow="fold")
     for row in rows:
-        table.add_row(*map(_printable, row))
+        table.add_row(*map(terminal, row))
     return table
-
-
-def _printable(text: str) -> str:
-    """Task names and error texts come from users and models, and must not steer the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
 
 
 def _percent(share: float | None) -> str:

@@ -9,6 +9,7 @@ from typing import Protocol, TypeVar
 from .model import Ability, Model, Reply, Request
 from .problems import Kind, Problem, Solution
 from .sandbox import Sandbox
+from .traces import VisibleTest
 
 T = TypeVar("T")
 
@@ -24,6 +25,7 @@ class Attempt:
     supersedes: bool = False  # replaces the best so far, whatever its score
     trace: Mapping[str, object] = field(default_factory=dict)  # one of the types in traces.py, or any JSON
     tags: Mapping[str, bool | int | float] = field(default_factory=dict)  # facts that tables count and exports keep
+    tests: Sequence[VisibleTest] = ()  # how it fared on each, for people to read
 
     def __post_init__(self) -> None:
         # Stored, anything else would make the run unreadable.
@@ -76,6 +78,9 @@ class Method(Protocol):
 
     One that samples has a `temperature`, or else `to_sample`: the option that would end its being greedy, if it is.
     One whose traits name a control may have `control_options`, which `control=true` gives to that method.
+    One that shows `problem.exemplars` may have `exemplars_for(problem)`, which gives those that it would show as
+    `FileExemplar`s or raises `UsageError`; `method.exemplars=FILE` needs that. If it must run them first, it also has
+    `async prepare_exemplars(problem, sandbox)`.
     """
 
     @property

@@ -168,11 +168,24 @@ class Reply:
         return self.finish == "length"
 
 
+@dataclass(frozen=True)
+class Preview:
+    """A request as a back end would pass it on."""
+
+    messages: tuple[Mapping[str, Any], ...]  # as sent; empty where it is sent as text
+    text: str  # where the harness applies the template
+    settings: Mapping[str, Any]
+    tokens: int | None  # of the prompt, where there is a tokenizer
+    notes: tuple[str, ...] = ()
+
+
 class Model(Protocol):
     """Building one is cheap and imports nothing heavy; `start` loads it.
 
     It may also have `async def peek()`: those of `start`'s facts about its weights that can be had without loading it.
     And `def lacks(ability)`: whether it turns out not to have one of its `abilities`, where finding out takes time.
+    And `def preview(request)`, which gives a `Preview` and neither loads nor connects.
+    One that charges has `def cost_of(usage)`, in dollars or None.
     """
 
     @property

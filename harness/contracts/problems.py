@@ -25,6 +25,15 @@ class Exemplar:
 
 
 @dataclass(frozen=True)
+class FileExemplar(Exemplar):
+    """One with all the parts that the file of `method.exemplars` can give it."""
+
+    program: str = ""
+    simulated: tuple[Any, ...] = field(default=(), hash=False)  # the value of each of the program's semantic steps
+    place: str = field(default="", compare=False)  # its file and line; empty for one of the harness's own
+
+
+@dataclass(frozen=True)
 class Case:
     """One test of a program."""
 

@@ -5,6 +5,14 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 
+class VisibleTest(TypedDict):
+    test: str
+    status: str
+    expected: str
+    actual: str
+    error: str
+
+
 class Program(TypedDict):
     type: Literal["program"]
     program: str

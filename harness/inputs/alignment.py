@@ -20,13 +20,18 @@ _TOKEN = re.compile(r"[a-z]+|\d+|\S")
 
 
 def read_aligned_outputs(path: Path, benchmark: Benchmark, catalog: Catalog) -> dict[str, list[RecordedOutput]]:
-    known = [problem_id for ids in catalog.tasks.values() for problem_id in ids]
-    outputs = read_outputs(path, set(known))
+    outputs = read_outputs(path, {problem_id for ids in catalog.tasks.values() for problem_id in ids})
+    require_aligned(path, benchmark, catalog, outputs)
+    return outputs
+
+
+def require_aligned(
+    path: Path, benchmark: Benchmark, catalog: Catalog, outputs: Mapping[str, Sequence[RecordedOutput]]
+) -> None:
     check = _Check(path, benchmark, catalog, outputs)
-    check.ids(known)
+    check.ids([problem_id for ids in catalog.tasks.values() for problem_id in ids])
     if not check.questions():
         check.replies()
-    return outputs
 
 
 class _Check:
@@ -36,7 +41,7 @@ class _Check:
         self.path, self.benchmark, self.catalog, self.outputs = path, benchmark, catalog, outputs
         self.order = sorted((problem_id for ids in catalog.tasks.values() for problem_id in ids), key=_numbered)
         self.problem: Callable[[str], Problem] = cache(benchmark.problem)
-        self.statement = cache(lambda problem_id: _spaced(self.problem(problem_id).statement))
+        self.statement = cache(lambda problem_id: normalised(self.problem(problem_id).statement))
 
     def ids(self, known: Sequence[str]) -> None:
         if not (unknown := self.outputs.keys() - known):
@@ -56,7 +61,7 @@ class _Check:
         doubtful = [
             (problem_id, output, spaced)
             for (problem_id, text), output in asked.items()
-            if text and self.statement(problem_id) not in (spaced := _spaced(text))
+            if text and self.statement(problem_id) not in (spaced := normalised(text))
         ]
         for problem_id, output, spaced in doubtful[:: len(doubtful) // _MOST_SEARCHES + 1]:
             if other := self._asked_instead(problem_id, spaced):
@@ -70,7 +75,7 @@ class _Check:
             raise self._shifted(shift, "questions")
         for problem_id, output, spaced in doubtful:
             is_a_question = len(output.asked.split()) >= 5 and uses[output.asked] == 1  # and no name or system prompt
-            shown = (own_pairs(problem_id), _pairs(_spaced(self.problem(problem_id).context)))
+            shown = (own_pairs(problem_id), _pairs(normalised(self.problem(problem_id).context)))
             if is_a_question and max(_shared(_pairs(spaced), part) for part in shown) < 0.25:
                 raise self._error(
                     output,
@@ -91,7 +96,7 @@ class _Check:
         words = {problem_id: _words(text) for problem_id, text in texts.items()}
         uses = Counter(word for found in words.values() for word in found)
         rare = {id_: {word for word in found if uses[word] <= max(2, len(words) / 10)} for id_, found in words.items()}
-        given = cache(lambda problem_id: _words(_all_given(self.problem(problem_id))))
+        given = cache(lambda problem_id: _words(all_given(self.problem(problem_id))))
         if shift := plain_shift(self.order, rare, lambda id_, other: max(0, len(rare[id_] & given(other)) - 1)):
             raise self._shifted(shift, "outputs")
 
@@ -140,7 +145,7 @@ def _numbered(problem_id: str) -> tuple[str, int]:
     return (stem, int(problem_id[len(stem) :][-18:])) if stem != problem_id else ("", -2)
 
 
-def _spaced(text: str) -> str:
+def normalised(text: str) -> str:
     """Alike whatever its case, spacing and typography."""
     return f" {' '.join(_TOKEN.findall(folded(text[-_READ_CHARACTERS:])))} "
 
@@ -159,5 +164,5 @@ def _words(text: str) -> set[str]:
     return {*re.findall(r"\w+", text), *re.findall(r"[^\W_]+", text)}
 
 
-def _all_given(problem: Problem) -> str:
+def all_given(problem: Problem) -> str:
     return "\n".join([problem.statement, problem.entry_point, *(case.source for case in problem.visible_tests)])

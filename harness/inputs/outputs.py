@@ -1,10 +1,10 @@
 """Replies that were generated elsewhere, to be graded here."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .json_rows import json_rows
 from .rows import Row, collected
@@ -15,6 +15,13 @@ _QUESTION_FIELDS = ("question", "problem", "input", "prompt", "messages")
 _CUT_OFF = ("length", "max_tokens", "max_output_tokens")
 
 
+class TheirVerdict(NamedTuple):
+    """That of the tool which logged a reply."""
+
+    correct: bool
+    answer: str
+
+
 @dataclass(frozen=True)
 class RecordedOutput:
     text: str  # a whole reply, a whole program or a function's body: the readers tell which
@@ -22,6 +29,7 @@ class RecordedOutput:
     line: int
     asked: str = ""  # the question or prompt, if the row has it
     unit: str = field(default="line", compare=False)
+    verdicts: Mapping[str, TheirVerdict] = field(default_factory=dict, compare=False)  # by the name of its rule
 
     @property
     def truncated(self) -> bool:

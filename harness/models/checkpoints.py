@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from ..contracts.model import Ability, Reply, Request
+from ..contracts.model import Ability, Preview, Reply, Request
 from ..digests import digest_path
 from ..errors import UsageError
 from .child_process import Hosted, HostedModel
-from .template import Chat, Template, load_template
+from .template import Chat, Template, load_template, takes_tools
 from .thinking import ThinkingOptions
 
 
@@ -64,8 +64,24 @@ class CheckpointModel(ThinkingOptions):
 
     def lacks(self, ability: Ability) -> bool:
         with suppress(UsageError):  # what is wrong with a name is left to loading
-            return ability == "tools" and not load_template(self.name, self.revision, chat=self.chat).takes_tools
+            return ability == "tools" and not takes_tools(self.name, self.revision, self.chat)
         return False
+
+    def preview(self, request: Request) -> Preview:
+        template = self._unloaded_template
+        prompt = template.prompt(request)
+        settings = {name: getattr(request, name) for name in ("max_tokens", "temperature", "top_p", "seed")}
+        settings |= {"stop": prompt.stops, "logit_bias": prompt.logit_bias, "max_lines": prompt.max_lines}
+        if template.may_think and request.thinking:
+            thought = prompt.thought_request
+            settings["thought"] = {"max_tokens": self.thinking_tokens, "temperature": thought.temperature}
+        healed = (f"The reply must begin with {prompt.healed!r}, the end of its opening.",) if prompt.healed else ()
+        given = {name: value for name, value in settings.items() if value not in (None, (), {})}
+        return Preview((), template.spelled(prompt.ids), given, len(prompt.ids), (*prompt.notes, *healed))
+
+    @cached_property
+    def _unloaded_template(self) -> Template:
+        return load_template(self.name, self.revision, chat=self.chat, heal=True, **self.thinking_identity)
 
     async def peek(self) -> Mapping[str, str]:
         await self._hosted.prepare()

@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..contracts.model import Ability, Reply, Request
 from ..contracts.problems import Benchmark, Catalog
 from ..contracts.traits import Traits
 from ..digests import digest
 from ..errors import UsageError
+
+if TYPE_CHECKING:
+    from ..inputs.outputs import TheirVerdict
 
 REFERENCE = "reference"
 # A run's hash is part of the record format, so it cannot follow the fields of `Reply`.
@@ -22,6 +26,8 @@ class RecordedModel:
 
     def __init__(self, replies: Mapping[str, Sequence[Reply]]) -> None:
         self.replies = replies
+        self.notes: Sequence[str] = ()
+        self.verdicts: Mapping[tuple[str, int], Mapping[str, TheirVerdict]] = {}  # of the tool that logged them
         self.counts = {problem_id: len(samples) for problem_id, samples in replies.items()}
         hashed = {
             problem_id: [_HASHED_BESIDE | {"text": reply.text, "finish": reply.finish} for reply in samples]
@@ -30,13 +36,18 @@ class RecordedModel:
         self.identity = {"back end": "recorded", "outputs": digest(hashed)}
 
     @classmethod
-    def from_file(cls, path: Path, benchmark: Benchmark, catalog: Catalog) -> "RecordedModel":
-        from ..inputs import read_aligned_outputs
+    def from_file(
+        cls, path: Path, benchmark: Benchmark, catalog: Catalog, requests: Path | None = None
+    ) -> "RecordedModel":
+        from ..inputs.logs import read_replies
 
-        outputs = read_aligned_outputs(path, benchmark, catalog)
-        return cls(
+        outputs, notes = read_replies(path, requests, benchmark, catalog)
+        model = cls(
             {id_: [Reply(row.text, "length" if row.truncated else "end") for row in outputs[id_]] for id_ in outputs}
         )
+        rows = (((id_, index), row) for id_, own in outputs.items() for index, row in enumerate(own))
+        model.notes, model.verdicts = notes, {key: row.verdicts for key, row in rows if row.verdicts}
+        return model
 
     @classmethod
     def from_references(cls, benchmark: Benchmark, catalog: Catalog) -> "RecordedModel":

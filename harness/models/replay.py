@@ -2,7 +2,7 @@
 
 import difflib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -30,7 +30,7 @@ class Recording:
         return {sample.try_id for sample in read_samples(self.folder)}
 
     def calls(self) -> Iterator[Call]:
-        return (call for call in read_calls(self.folder) if call.type == "model" and call.try_id in self.tries)
+        return (call for call in read_calls(self.folder, self.tries.__contains__) if call.type == "model")
 
     def reply(self, request: Request) -> Reply | None:
         origin = request.origin
@@ -52,6 +52,18 @@ class Recording:
         for call in self.calls():
             results.setdefault((call.id, call.sample, call.key), {})[call.place] = call.result
         return results
+
+
+class Unfinished(Recording):
+    """The calls of the tries that were cut short, which a resume need not pay for again."""
+
+    def __init__(self, folder: Path, finished: Container[str]) -> None:
+        super().__init__(folder)
+        self._finished = finished
+
+    def calls(self) -> Iterator[Call]:
+        calls = read_calls(self.folder, lambda try_id: try_id not in self._finished)
+        return (call for call in calls if call.type == "model" and "text" in call.result)
 
 
 class NotRecordedError(InfrastructureError):

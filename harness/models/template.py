@@ -175,6 +175,10 @@ class Template:
         shown = [token for token in ids if token not in self._hidden_ids]
         return str(self.tokenizer.decode(shown, clean_up_tokenization_spaces=False))
 
+    def spelled(self, ids: Sequence[int]) -> str:
+        """With every special token."""
+        return str(self.tokenizer.decode(ids, clean_up_tokenization_spaces=False))
+
     def piece(self, ids: Sequence[int]) -> str:
         """The text of tokens in mid-reply. Alone, some tokenizers would drop their leading space."""
         return self._token_text(ids[0]) if len(ids) == 1 else self._anchored(ids)
@@ -260,9 +264,16 @@ def load_template(name: str, revision: str | None = None, **options: Any) -> Tem
         tokenizer = PreTrainedTokenizerFast.from_pretrained(str(Path(name).expanduser()), revision=revision or "main")
     except (OSError, ValueError) as error:
         raise UsageError(
-            f"Cannot load the tokenizer {name!r}; set model.tokenizer to a Hub id or a folder with tokenizer.json."
+            f"Cannot load the tokenizer {name!r}; model.tokenizer, or a local model's name, "
+            "is a Hub id or a folder with tokenizer.json."
         ) from error
     return Template(tokenizer, sys.maxsize, **options)
+
+
+@lru_cache(maxsize=8)
+def takes_tools(name: str, revision: str | None, chat: Chat) -> bool:
+    """Once for all the jobs of a sweep."""
+    return load_template(name, revision, chat=chat).takes_tools
 
 
 def _any_of(texts: Iterable[str]) -> re.Pattern[str]:

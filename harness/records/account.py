@@ -167,8 +167,8 @@ class Account:
         """Rows that run.json has counted and that are gone."""
         return max(0, max(self.run.rows, self.run.summary.n) - len(self.marks))
 
-    def asked_by(self, selection: Selection) -> Result:
-        """What counts of one command's problems."""
+    def asked_by(self, selection: Selection, first: int | None = None) -> Result:
+        """What counts of one command's problems, or of the `first` so many in the seeded order."""
         depth = None if self._is_imported else selection.samples
         ids = list(
             dict.fromkeys(selection.ids) if selection.ids else islice(self._order(selection.tasks), selection.limit)
@@ -176,7 +176,7 @@ class Account:
         stored = [
             mark for problem_id in ids for mark in self._samples.get(problem_id, ()) if mark.sample < (depth or inf)
         ]
-        counted = stored if selection.ids else list(self._stretch(ids, depth))
+        counted = stored if selection.ids else list(self._stretch(ids[:first], depth))
         asked = depth * len(ids) if depth else selection.offered or len(stored)
         return self._result(counted, stored, asked, selection.notes)
 

@@ -1,6 +1,7 @@
 """Reads a run folder, finished or still being written, one row at a time."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -82,12 +83,22 @@ def solving_run(folder: Path) -> Path:
 
 
 def read_samples(folder: Path) -> Iterator[Sample]:
-    return (_parsed(row, partial(load, Sample)) for row in sample_rows(folder))
+    return map(sample_of, sample_rows(folder))
 
 
-def read_calls(folder: Path) -> Iterator[Call]:
+def read_calls(folder: Path, wanted: Callable[[str], bool] = lambda try_id: True) -> Iterator[Call]:
     """Every call once, those of abandoned tries included."""
-    return (_parsed(row, partial(load, Call)) for row in call_rows(folder))
+    return (_parsed(row, partial(load, Call)) for row in call_rows(folder) if wanted(field_of(row, "try_id")))
+
+
+def field_of(row: Row, name: str) -> str:
+    """One of the texts at the start of a row, without the cost of parsing the rest."""
+    found = re.search(rb'"%s":\s*("(?:[^"\\]|\\.)*")' % name.encode(), row.text)
+    return _parsed(row._replace(text=found[1] if found else b""), str)
+
+
+def sample_of(row: Row) -> Sample:
+    return _parsed(row, partial(load, Sample))
 
 
 def read_marks(folder: Path) -> Iterator[Mark]:

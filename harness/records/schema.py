@@ -59,6 +59,7 @@ class AttemptRow:
     correct: bool | None = None  # under the oracle protocol only
     tags: dict[str, bool | int | float] = field(default_factory=dict)
     trace: dict[str, Any] = field(default_factory=dict)  # the chosen attempt's is the sample's own
+    tests: tuple[dict[str, Any], ...] = ()  # each a `traces.VisibleTest`
 
 
 @dataclass(frozen=True, kw_only=True)

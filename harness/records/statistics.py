@@ -76,7 +76,7 @@ def accuracy(scores: Scores, weights: Weights) -> Estimate:
     if (len(strata) > 1 or set(scores.values()) - {0, 1}) and _can_bootstrap(strata):
         low, high = _bootstrap(strata)
     else:
-        low, high = _wilson(value, _effective_size(parts))
+        low, high = _wilson(value, effective_size(parts))
     return Estimate(value, max(min(low, value), 0.0), min(max(high, value), 1.0), len(scores))
 
 
@@ -138,14 +138,28 @@ def problems_needed(changes: Scores, weights: Weights, effect: float, alpha: flo
 
     This is Connor's formula, with a correction for continuity since the test is exact, to two digits.
     """
-    values, parts = np.fromiter(changes.values(), float), shares(changes, weights)
-    size = _effective_size(parts)
-    flips = max(effect, (size * (parts @ values**2) + 1) / (size + 2))
-    quantile = NormalDist().inv_cdf
-    spread = quantile(1 - alpha / 2) * math.sqrt(flips) + quantile(POWER) * math.sqrt(flips - effect**2)
-    count = ((spread / effect) ** 2 + 2 / effect) * len(values) / size
+    size = effective_size(shares(changes, weights))
+    count = _size_needed(flip_rate(changes, weights), effect, alpha) * len(changes) / size
     step = 10 ** max(0, int(math.log10(count)) - 1)
     return int(math.ceil(count / step) * step)
+
+
+def detectable(flips: float, size: float, alpha: float) -> float | None:
+    """The smallest difference that so many problems show four times in five, to a tenth of a point."""
+    return next((tenths / 1000 for tenths in range(1, 1001) if _size_needed(flips, tenths / 1000, alpha) <= size), None)
+
+
+def flip_rate(changes: Scores, weights: Weights) -> float:
+    """How often two systems differ on a problem, drawn a little towards a half."""
+    values, parts = np.fromiter(changes.values(), float), shares(changes, weights)
+    size = effective_size(parts)
+    return float((size * (parts @ values**2) + 1) / (size + 2))
+
+
+def _size_needed(flips: float, effect: float, alpha: float) -> float:
+    flips, quantile = max(effect, flips), NormalDist().inv_cdf
+    spread = quantile(1 - alpha / 2) * math.sqrt(flips) + quantile(POWER) * math.sqrt(flips - effect**2)
+    return (spread / effect) ** 2 + 2 / effect
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -190,7 +204,7 @@ def _bootstrap(strata: list[_Stratum]) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _effective_size(parts: Values) -> float:
+def effective_size(parts: Values) -> float:
     """Kish's: how many equally weighted problems would tell as much."""
     return float(1 / (parts @ parts))
 
@@ -204,7 +218,7 @@ def _wilson(share: float, size: float) -> tuple[float, float]:
 
 def _bonett_price(changes: Values, parts: Values) -> tuple[float, float]:
     """Wald's interval after adding one gain and one loss, which holds with few flips or none."""
-    size = _effective_size(parts)
+    size = effective_size(parts)
     gained, lost = ((size * (parts @ np.maximum(side, 0)) + 1) / (size + 2) for side in (changes, -changes))
     margin = _Z * np.sqrt((gained + lost - (gained - lost) ** 2) / (size + 2))
     return float(gained - lost - margin), float(gained - lost + margin)

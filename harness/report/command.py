@@ -13,7 +13,7 @@ from ..records.reader import require_runs
 from .entries import group_runs
 from .folder import replacing
 from .frames import LoadedRun, load_run
-from .page import DetailWriter, write_page
+from .page import DetailWriter, key_of, write_page
 from .tables import build_tables, write_tables
 
 
@@ -25,13 +25,15 @@ def write_report(
     `judged` is given the findings on the claims kept with the runs, and on those `stated` here.
     """
     from .figures import write_figures
+    from .figures.looks import looks_of
+    from .figures.style import Design
 
     folders = require_runs(results_dir)
     with replacing(results_dir / "report") as report:
         runs, skipped = [], []
-        for number, folder in enumerate(folders):
+        for folder in folders:
             try:
-                runs.append(_read(folder, report / "page" / str(number)))
+                runs.append(_read(folder, report / "page" / key_of(folder, results_dir)))
             except UsageError as error:
                 print(f"Skipped: {error}", file=sys.stderr)
                 skipped.append(str(error).replace(str(folder), folder.relative_to(results_dir).as_posix()))
@@ -46,7 +48,7 @@ def write_report(
         judged(findings)
         tables = build_tables(entries, findings)
         write_tables(tables, report / "tables")
-        figures = write_figures(entries, report / "figures")
+        figures = write_figures(entries, report / "figures", Design(looks_of(entries)))
         write_page(report, results_dir, runs, entries, tables, figures, skipped)
     return results_dir / "report"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from ..grouping import grouped
-from ..records.statistics import ALPHA, Paired, compare, differences, holm, weighted_only
+from ..records.statistics import ALPHA, Paired, holm
 from .entries import Entry, method_order
 
 
@@ -52,9 +52,8 @@ def compare_methods(entries: Sequence[Entry]) -> list[Family]:
 def _compared(entries: list[Entry]) -> Family:
     pairs = []
     for against, entry in _pairs(entries):
-        changes = weighted_only(differences(entry.scores, against.scores), against.weights)
-        if len(changes):
-            pairs.append((entry, against, compare(changes, against.weights)))
+        if paired := entry.measured.against(against.measured):
+            pairs.append((entry, against, paired))
     adjusted = holm([paired.p for _, _, paired in pairs])
     return Family(tuple(entries), tuple(Comparison(*pair, p) for pair, p in zip(pairs, adjusted, strict=True)))
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -33,6 +33,14 @@ _TYPES = {
 }
 
 
+class Details(NamedTuple):
+    """Of a run's files on the page."""
+
+    key: str = ""  # their folder
+    questions: int = 0  # how many hold these
+    missing_calls: str = ""  # why, if they are
+
+
 @dataclass(frozen=True, eq=False)
 class LoadedRun:
     folder: Path
@@ -40,7 +48,7 @@ class LoadedRun:
     samples: pd.DataFrame  # one row per sample
     usage: pd.DataFrame  # one row per sample and purpose; an unknown count is NaN
     results: tuple[Result, ...]
-    details: str = ""  # its folder among the page's files
+    details: Details = Details()  # noqa: RUF009
 
     @property
     def seed(self) -> Any:
@@ -55,14 +63,7 @@ def load_runs(results_dir: Path | str, *, text: bool = False) -> pd.DataFrame:
     `trace`. Runs that cannot be read are named on stderr and left out.
     """
     root = Path(results_dir)
-    runs = {}
-    for folder in find_runs(root):
-        try:
-            runs[folder] = load_run(folder, text=text)
-        except UsageError as error:
-            print(f"Skipped: {error}", file=sys.stderr)
-    if not runs:
-        raise UsageError(f"There are no readable samples in {root}; give the folder that holds the runs.")
+    runs = readable_runs(root, text=text)
     frames = []
     for folder, name in name_runs({folder: loaded.run for folder, loaded in runs.items()}).items():
         loaded = runs[folder]
@@ -76,6 +77,18 @@ def load_runs(results_dir: Path | str, *, text: bool = False) -> pd.DataFrame:
         }
         frames.append(loaded.samples.assign(**about)[[*about, *loaded.samples.columns]])
     return pd.concat(frames, ignore_index=True)
+
+
+def readable_runs(root: Path, *, text: bool = False) -> dict[Path, LoadedRun]:
+    runs = {}
+    for folder in find_runs(root):
+        try:
+            runs[folder] = load_run(folder, text=text)
+        except UsageError as error:
+            print(f"Skipped: {error}", file=sys.stderr)
+    if not runs:
+        raise UsageError(f"There are no readable samples in {root}; give the folder that holds the runs.")
+    return runs
 
 
 def load_run(folder: Path, each: Callable[[Sample], None] | None = None, *, text: bool = False) -> LoadedRun:

@@ -29,6 +29,10 @@ class EarlyStop:
         if self._causes and key[0] not in self._first:
             await self._passed.wait()
 
+    def give_up(self) -> None:
+        """One of the first will not finish, so nothing may wait for it."""
+        self._passed.set()
+
     def see(self, sample: Sample) -> None:
         if sample.key in self._waiting:
             self._count(sample.key, cause_of(sample))

@@ -10,10 +10,13 @@ from typing import Any, get_type_hints
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from ..errors import UsageError, require_known
+from .objects import OBJECT, held
 
 
 def build(config: Mapping[str, Any], where: str) -> Any:
     """Call `_target_` with the other keys. `where` names the option in messages, such as "method"."""
+    if OBJECT in config:
+        return held(config[OBJECT])
     options = dict(config)
     factory = resolve(options.pop("_target_", None), f"{where}.")
     return construct(factory, options, f"{where}.")

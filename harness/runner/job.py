@@ -15,11 +15,14 @@ from ..contracts.problems import Benchmark, Catalog, Problem
 from ..contracts.sandbox import Launcher, Sandbox
 from ..contracts.traits import Traits
 from ..digests import digest, digest_path
+from ..prompts import replacing
 from ..records.redaction import redacted
 from ..records.schema import Selection
 from ..solving.attempts import Oracle, Solved, solve
 from .grader import grades_in_sandbox
+from .objects import OBJECT
 from .order import ProblemRef, SeededOrder
+from .replacements import Replacements, set_apart
 from .settings import Settings
 
 MISSING = "missing from the outputs"
@@ -37,6 +40,7 @@ class Job:
     base: "Job | None"  # whose programs an extended test set grades
     code: str  # digests of the source of the method, and of the benchmark
     grading_code: str
+    replacements: Replacements
 
     @cached_property
     def traits(self) -> Traits:
@@ -52,7 +56,8 @@ class Job:
             return self._asked
         ids = self._asked.ids or [id_ for task in self._asked.tasks for id_ in self.catalog.tasks[task]]
         missing = sum(not self.samples_of(problem_id) for problem_id in ids)
-        notes = (f"{missing} of {len(ids)} problems are {MISSING}",) if missing else ()
+        notes: tuple[str, ...] = (f"{missing} of {len(ids)} problems are {MISSING}",) if missing else ()
+        notes += tuple(getattr(self.model, "notes", ()))
         return replace(self._asked, offered=sum(len(self.samples_of(ref.id)) for ref in self.problems), notes=notes)
 
     @cached_property
@@ -75,7 +80,7 @@ class Job:
     def identity(self) -> dict[str, Any]:
         """All that changes solutions, and nothing else."""
         method = {
-            "options": method_options(self.config["method"], self.method),
+            "options": method_options(set_apart(self.config["method"])[0], self.method),
             "version": self.method.version,
             "files": digest([digest_path(path) for path in self.method.files]),
         }
@@ -93,6 +98,7 @@ class Job:
             "seed": self.settings.seed,
             "budget": vars(budget) if budget.spare_first else budget.tokens,
             "protocol": self.settings.protocol,
+            **({"own": self.replacements.identity} if self.replacements.identity else {}),
         }
         return dict(redacted(json.loads(json.dumps(identity))))
 
@@ -113,7 +119,16 @@ class Job:
         budget = self.settings.budget
         episode |= {"seed": self.settings.seed, "budget_tokens": budget.tokens, "spares_first": budget.spare_first}
         asked = oracle if self.settings.protocol == "oracle" else None
-        return await solve(self.method, problem, model, sandbox, oracle=asked, **episode)
+        with replacing(self.replacements.templates):
+            return await solve(self.method, self.replacements.shown(problem), model, sandbox, oracle=asked, **episode)
+
+    @cached_property
+    def with_own_exemplars(self) -> list[Problem]:
+        """A problem of each task that shows the user's. Raises `UsageError` if they do not suit the method."""
+        if not self.replacements.exemplars:
+            return []
+        problems = (self.benchmark.problem(ref.id) for ref in self.problems)
+        return self.replacements.check_exemplars(self.method, problems)
 
     @property
     def stops_early(self) -> bool:
@@ -138,7 +153,7 @@ def method_options(config: Mapping[str, Any], built: object) -> dict[str, Any]:
     return {
         key: method_options(value, getattr(built, key, None)) if isinstance(value, Mapping) else value
         for key, value in config.items()
-        if key != "concurrency"
+        if key not in ("concurrency", OBJECT)
     }
 
 

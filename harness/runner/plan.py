@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, cast
@@ -11,12 +12,15 @@ from ..contracts.method import Method
 from ..contracts.model import Model
 from ..contracts.problems import Benchmark, Catalog
 from ..contracts.sandbox import Launcher
+from ..digests import digest
 from ..errors import UsageError
 from ..models.recorded import REFERENCE, RecordedModel
 from ..records.redaction import REDACTED, remember, secrets_in
 from ..solving import solve
 from .instantiate import build
 from .job import Job, method_options
+from .objects import OBJECT, fingerprint, held
+from .replacements import Replacements, set_apart
 from .settings import SWEEP, Settings
 from .source import source_digest, targets_in
 
@@ -32,30 +36,49 @@ class UnsuitedError(UsageError):
     """The method does not go with this benchmark or model. A sweep skips the pair."""
 
 
-def plan(options: Mapping[str, Any]) -> Job:
-    config = cast(Config, {key: options[key] for key in options if key != SWEEP})  # checked below, part by part
+def plan(given: Mapping[str, Any]) -> Job:
+    config = cast(Config, {key: given[key] for key in given if key != SWEEP})  # checked below, part by part
     for option, _ in (secret for secret in secrets_in(config) if secret[1] == REDACTED):
         raise UsageError(f"Option {option} is a secret, which no record or message keeps; add +{option}=VALUE.")
     remember(config)
     settings = Settings.of(config)
-    method: Method = build(config["method"], "method")
+    options, files = set_apart(config["method"])
+    method: Method = build(options, "method")
     launcher: Launcher = build(config["sandbox"], "sandbox")
     base = plan(_base_config(config)) if config["bench"].get("base") else None
     benchmark, catalog = load_benchmark(config["bench"])
     model = base.model if base else _model(config, settings, benchmark, catalog)
-    code = source_digest([*targets_in(method_options(config["method"], method)), solve.__module__])
-    job = Job(config, settings, benchmark, catalog, method, model, launcher, base, code, grading_code(config["bench"]))
+    code = _code(options, [*targets_in(method_options(options, method)), solve.__module__])
+    grading = grading_code(config["bench"])
+    job = Job(config, settings, benchmark, catalog, method, model, launcher, base, code, grading, Replacements())
     _require_suited(job)
+    if files:
+        job = replace(job, replacements=Replacements.read(files, method, catalog))
     if settings.ids and (named := config["bench"].get("tasks")):
         for ref in (ref for ref in job.problems if ref.task not in job.selection.tasks):
             raise UsageError(f"Problem {ref.id} is not in bench.tasks={named}; drop one of the two options.")
     if not job.problems:
         raise UsageError("No problem is both asked for and in the outputs; check bench.tasks, ids and the file's ids.")
+    if job.replacements.exemplars and not job.with_own_exemplars:
+        raise UsageError(
+            f"Option method.exemplars has no effect, as {settings.names['method']} shows none of them on these tasks; "
+            "check the file's tasks and method.shots (for egcfg, method.templates), or leave it out."
+        )
     return job
 
 
 def grading_code(bench: Mapping[str, Any]) -> str:
-    return source_digest([bench["_target_"]])
+    return _code(bench, [bench["_target_"]])
+
+
+def _code(options: Mapping[str, Any], names: list[str]) -> str:
+    source = source_digest(names)
+    return digest([source, fingerprint(held(options[OBJECT]))])[:16] if OBJECT in options else source
+
+
+def forget_benchmarks() -> None:
+    """For a process that outlives an edit of their files."""
+    _loaded.cache_clear()
 
 
 def load_benchmark(config: Mapping[str, Any]) -> tuple[Benchmark, Catalog]:
@@ -74,7 +97,7 @@ def _model(config: Config, settings: Settings, benchmark: Benchmark, catalog: Ca
     if settings.outputs == REFERENCE:
         return RecordedModel.from_references(benchmark, catalog)
     if settings.outputs:
-        return RecordedModel.from_file(Path(settings.outputs).expanduser(), benchmark, catalog)
+        return RecordedModel.from_file(Path(settings.outputs).expanduser(), benchmark, catalog, settings.requests)
     model: Model = build(config["model"], "model")
     return model
 

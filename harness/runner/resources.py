@@ -1,4 +1,4 @@
-"""The model and sandbox in use. They outlive a job, so that a sweep loads each once."""
+"""The model and sandbox in use, and the bill. They outlive a job, so that a sweep loads each once."""
 
 from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
@@ -9,6 +9,7 @@ from ..contracts.problems import Benchmark
 from ..contracts.sandbox import Launcher, RunningSandbox, Session
 from ..digests import digest
 from ..errors import UsageError
+from .bill import Bill
 from .instantiate import build
 
 
@@ -22,7 +23,8 @@ class NoSandbox:
 
 
 class Resources:
-    def __init__(self) -> None:
+    def __init__(self, bill: Bill | None = None) -> None:
+        self.bill = bill or Bill()
         self._model: tuple[str, Model] | None = None
         self._sandbox: tuple[object, RunningSandbox] | None = None
         self._sandbox_exit = AsyncExitStack()

@@ -94,7 +94,7 @@ def _is_rerun_by(job: Job, run: Run) -> bool:
 
 def _is_related(job: Job, run: Run) -> bool:
     ours, theirs = job.identity, run.identity
-    if any(ours[part] != theirs.get(part) for part in ours.keys() - {"method", "model"}):
+    if any(ours.get(part) != theirs.get(part) for part in {*ours, "own"} - {"method", "model"}):
         return False
     # dtype=bfloat16 asks for the same as a dtype=auto that came to bfloat16.
     settled = {name: value for name, value in weights_of(run).items() if ours["model"].get(name) == value}

@@ -23,9 +23,13 @@ from .weights_guard import OtherWeightsError
 MOST_SWITCHES = 3  # of weights within one job; by then the name stands for several models at once
 
 
-async def run_job(job: Job, resources: Resources) -> Path:
-    """Returns the run's folder. Whether it ends, fails or is cancelled, run.json then tells the truth about it."""
-    base = await run_job(job.base, resources) if job.base else None
+async def run_job(job: Job, resources: Resources, first: int | None = None) -> Path:
+    """Returns the run's folder. Whether it ends, fails or is cancelled, run.json then tells the truth about it.
+
+    Only the `first` so many of its problems are solved for now.
+    """
+    base = await run_job(job.base, resources, first) if job.base else None
+    await prepare_exemplars(job, resources)
     model = await resources.model(job.config["model"], job.model)
     facts: Facts = await model.peek() if hasattr(model, "peek") and not base else {}
     sandbox = await resources.sandbox(job.config["sandbox"], job.benchmark, needed=job.needs_sandbox)
@@ -37,8 +41,10 @@ async def run_job(job: Job, resources: Resources) -> Path:
     since = job.settings.since
     for _ in range(MOST_SWITCHES + 1):
         path, relatives = await choose_folder(job, facts, since, grader.stamp, partial(reproduces, job, sandbox))
+        resources.bill.include(path, model)
+        work = partial(Shard.complete, model=model, known=facts, relatives=relatives, bill=resources.bill, first=first)
         try:
-            await _continue(job, grader, path, partial(Shard.complete, model=model, known=facts, relatives=relatives))
+            await _continue(job, grader, path, work)
         except OtherWeightsError as error:
             facts = {**facts, **weight_facts(error.facts)}
             if any(name.endswith("snapshot") for name in facts):
@@ -49,6 +55,13 @@ async def run_job(job: Job, resources: Resources) -> Path:
         f"The server keeps changing the model behind {job.labels['model']}; "
         "name a single one, or accept the mixture with model.notice_changes=false."
     )
+
+
+async def prepare_exemplars(job: Job, resources: Resources) -> None:
+    """Before a model loads, since running them may show a mistake."""
+    for problem in job.with_own_exemplars if hasattr(job.method, "prepare_exemplars") else ():
+        sandbox = await resources.sandbox(job.config["sandbox"], job.benchmark, needed=job.needs_sandbox)
+        await job.method.prepare_exemplars(problem, sandbox)  # type: ignore[attr-defined]
 
 
 async def _continue(job: Job, grader: Grader, path: Path, work: Callable[[Shard], Awaitable[None]]) -> None:

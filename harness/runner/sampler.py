@@ -82,6 +82,7 @@ def with_solution(row: Sample, solved: Solved) -> Sample:
             passed,
             dict(attempt.tags),
             trace={} if attempt is best else dict(attempt.trace),
+            tests=tuple(map(dict, attempt.tests)),
         )
         for attempt, charged, passed in zip(solved.attempts, solved.charged, solved.passed, strict=True)
     )

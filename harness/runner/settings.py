@@ -44,6 +44,7 @@ class Settings:
     gpus: NonNegativeInt = 1
     data_dir: Path | None = None
     outputs: str | None = None
+    requests: Path | None = None
     since: float = 0.0  # Unix time of the rerun=true that this job is part of
 
     def __post_init__(self) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -10,13 +10,15 @@ from functools import partial
 from pathlib import Path
 
 from ..contracts.model import Model
+from ..errors import CapReachedError
 from ..models.cache import CachedModel
-from ..models.replay import Recording, ReusingModel
+from ..models.replay import Recording, ReusingModel, Unfinished
 from ..records.reader import read_run, read_samples
 from ..records.schema import Key, Process, Run, Sample
 from ..records.shortfall import cause_of
 from ..records.weights import Facts, changed_weights
 from ..records.writer import RunFolder, Writer
+from .bill import Bill, BilledModel
 from .early_stop import EarlyStop
 from .grader import Grader
 from .job import Job
@@ -36,18 +38,23 @@ class Shard:
         self._writer = writer
         self._run = read_run(folder.path)
         self._causes: dict[Key, str] = {}
+        self._finished_tries: set[str] = set()
         self._label = f"{job.labels['method']} on {job.labels['bench']}"
         self._mine = {ref.id for ref in job.problems[job.settings.share]}
         # Stored problems outside the selection are the first shard's to grade again.
         self._others = {ref.id for ref in job.problems} - self._mine
 
-    async def complete(self, model: Model, known: Facts, relatives: Mapping[Path, Run]) -> None:
+    async def complete(
+        self, model: Model, known: Facts, relatives: Mapping[Path, Run], bill: Bill, first: int | None
+    ) -> None:
         """Raises `OtherWeightsError` on finding that `model` is not the one that began the run."""
         verdicts, stale = self._survey()
         if stale:
             await self._grade((s for s in read_samples(self._folder.path) if s.key in stale), len(stale))
             verdicts, _ = self._survey()
-        await self._solve(model, known, relatives, verdicts)
+        now = {ref.id for ref in self._job.problems[:first]} & self._mine
+        problems = [ref for ref in in_rounds(self._job.order, self._job.problems) if ref.id in now]
+        await self._solve(problems, model, known, relatives, bill, verdicts)
 
     async def inherit(self, base: Path) -> None:
         """An extended test set grades the base run's solutions, and makes none of its own."""
@@ -82,6 +89,7 @@ class Shard:
             if sample.solution and sample.problem_digest == problem_digest(self._job.benchmark.problem(sample.id)):
                 verdicts[sample.key] = sample.correct
                 self._causes[sample.key] = cause_of(sample)
+                self._finished_tries.add(sample.try_id)
                 if sample.grading != self._grader.stamp:
                     stale.add(sample.key)
             elif sample.solution:
@@ -96,31 +104,37 @@ class Shard:
         await pool.run(f"grading {self._label}", self._grader.regradings(samples), count)
 
     async def _solve(
-        self, model: Model, known: Facts, relatives: Mapping[Path, Run], verdicts: Mapping[Key, bool | None]
+        self,
+        problems: Sequence[ProblemRef],
+        model: Model,
+        known: Facts,
+        relatives: Mapping[Path, Run],
+        bill: Bill,
+        verdicts: Mapping[Key, bool | None],
     ) -> None:
         job = self._job
-        problems = [ref for ref in in_rounds(job.order, job.problems) if ref.id in self._mine]
         missing = [(ref, i) for ref in problems for i in job.samples_of(ref.id) if (ref.id, i) not in verdicts]
         if not missing:
             return
         earlier = [bool(correct) for key, correct in verdicts.items() if key[0] in self._mine]
         early_stop = EarlyStop(self._run, [ref.id for ref in problems if job.stops_early], self._causes)
-        model = self._cached(model)
+        model = self._cached(model, bill)
         facts = {**known, **await model.start()}
         record = ProcessRecord(self._folder, self._writer.name, self._process(facts))
+        unfinished = [Unfinished(self._folder.path, self._finished_tries)] if self._run.sittings else []
         if not job.traits.offline:
             usable = (
                 path
                 for path, run in relatives.items()
                 if run.since >= self._run.since and not changed_weights(run, facts)
             )
-            model = WatchedModel(ReusingModel(model, list(map(Recording, usable))), record)
+            model = WatchedModel(ReusingModel(model, [*unfinished, *map(Recording, usable)]), record)
         async with AsyncExitStack() as exits:
             brought: dict[int, asyncio.Future[Model]] = {}
 
             async def start(own: Model) -> Model:
                 exits.push_async_callback(own.close)
-                await (watched := WatchedModel(self._cached(own), record, "child ")).start()
+                await (watched := WatchedModel(self._cached(own, bill), record, "child ")).start()
                 return watched
 
             async def prepare_model(own: Model) -> Model:
@@ -134,22 +148,28 @@ class Shard:
 
             async def solved(ref: ProblemRef, index: int) -> Sample:
                 await early_stop.admit((ref.id, index))
-                return await sampler.sample(ref, index)
+                try:
+                    return await sampler.sample(ref, index)
+                except CapReachedError:
+                    early_stop.give_up()
+                    raise
 
             def store(sample: Sample) -> None:
                 self._writer.add_sample(sample)
                 early_stop.see(sample)
 
-            pool = Pool(store, job.settings.concurrency)
+            pool = Pool(store, job.settings.concurrency, spent=bill.__str__)
             began = time.monotonic()
             try:
                 await pool.run(self._label, (partial(solved, *key) for key in missing), len(missing), earlier)
             finally:
                 record.finish(time.monotonic() - began, pool.finished)
 
-    def _cached(self, model: Model) -> Model:
-        job = self._job
-        return CachedModel(model, self._run.since) if job.settings.cache and not job.traits.offline else model
+    def _cached(self, model: Model, bill: Bill) -> Model:
+        if self._job.traits.offline:
+            return model
+        billed = BilledModel(model, bill)
+        return CachedModel(billed, self._run.since) if self._job.settings.cache else billed
 
     def _process(self, facts: Facts) -> Process:
         sandbox = self._grader.sandbox

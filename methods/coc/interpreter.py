@@ -2,19 +2,16 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from harness import Failure, Guest, Limits, Sandbox, Solution
+from harness import Failure, Limits, Sandbox, Solution
 
 from ..program_aided import failure_of
 from .simulator import IrrecoverableError, Simulator
+from .sources import GUEST
 from .trace import FailedStep, Step, Trace
-
-_MODULES = ("executor", "parser", "sites", "instrumenter", "frames", "recorder", "literals")
-GUEST = Guest.of(*(Path(__file__).parent / "guest" / f"{name}.py" for name in _MODULES))
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,12 @@ from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
-from harness import Attempt, Context, Problem, Solution, Traits, traces
+from harness import Attempt, Context, FileExemplar, Problem, Sandbox, Solution, Traits, traces
 
 from ..defaults import REPLY_TOKENS, QuestionMethod
-from ..exemplars import FOLDER, program_examples
+from ..exemplars import FOLDER, file_examples, program_examples
 from ..program_aided import FENCE, find_program, question_of
+from .examples import run_in_sandbox
 from .guest.literals import clip
 from .interpreter import interpret
 from .prompter import PROMPTS, Prompter
@@ -50,6 +51,14 @@ class ChainOfCode(QuestionMethod):
     @property
     def control_options(self) -> dict[str, int | None]:
         return {"inner.shots": self.shots, "inner.max_tokens": self.max_tokens}
+
+    def exemplars_for(self, problem: Problem) -> tuple[FileExemplar, ...]:
+        """Cross-task prompts are always drawn from ours."""
+        return file_examples(problem, self.shots, "program") if self.prompting == "single_task" else ()
+
+    async def prepare_exemplars(self, problem: Problem, sandbox: Sandbox) -> None:
+        for example in program_examples(problem, self.shots):
+            await run_in_sandbox(example, sandbox, self.seconds)
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         prompter = self._prompter(problem, context)

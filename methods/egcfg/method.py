@@ -13,6 +13,7 @@ from harness import (
     Attempt,
     Context,
     ContextOverflowError,
+    FileExemplar,
     Kind,
     Problem,
     Reply,
@@ -28,7 +29,7 @@ from .form import flaw_of
 from .options import Asking, Options, Setting, Template
 from .preambles import Preamble, greedy_preamble, sampled_preamble, unguided_reply
 from .signals import Tracer
-from .templates import FILES, function_name, plain_request
+from .templates import FILES, function_name, plain_request, shown_examples
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,9 @@ class EgCfg(Options):
     def to_sample(self) -> str:
         is_greedy = self.unguided == "greedy" and not any(setting.gamma for setting in self.settings())
         return "method.unguided=sampled" if is_greedy else ""
+
+    def exemplars_for(self, problem: Problem) -> Sequence[FileExemplar]:
+        return shown_examples(problem, self.templates)
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         search, settings = _Search(problem, self), self.settings()

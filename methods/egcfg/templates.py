@@ -1,12 +1,13 @@
 """The templates, with and without a signal."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import yaml
 
-from harness import Case, Kind, Message, Problem, Prompts, Request
+from harness import Case, FileExemplar, Kind, Message, Problem, Prompts, Request
 from harness.checking import entry_point_of, parse_cases
 
 from .. import coding
@@ -28,14 +29,21 @@ def plain_request(problem: Problem, template: Template, options: Asking) -> Requ
     """Greedy and unguided, as far as the first closing fence. Every request is made from this one."""
     prose = options.prose and bool(function_name(problem))  # anything else is guided from its first line
     turns: list[Message] = []
-    for example in examples(problem.kind) if template == "examples" else ():
-        answer = Message("assistant", f"{OPEN_FENCE}{example.code}{FENCE}")
-        turns += [_asking(example.problem, template, prose), answer]
+    for example in shown_examples(problem, [template]):
+        answer = Message("assistant", f"{OPEN_FENCE}{example.answer.rstrip()}\n{FENCE}")
+        turns += [_asking(example.question, problem.kind, template, prose), answer]
+    turns.append(_asking(task_text(problem), problem.kind, template, prose))
     own_limit = options.stdio_max_tokens if problem.kind == "stdio" else None
-    request = replace(
-        code_request(problem, own_limit or options.max_tokens), messages=(*turns, _asking(problem, template, prose))
-    )
+    request = replace(code_request(problem, own_limit or options.max_tokens), messages=tuple(turns))
     return replace(request, prefill="", prefill_stop=(), stop=(f"\n{FENCE}\n",)) if prose else request
+
+
+def shown_examples(problem: Problem, templates: Sequence[Template]) -> Sequence[FileExemplar]:
+    """Each has a whole task for its question, and a program for its answer."""
+    if "examples" not in templates:
+        return ()
+    own = [each for each in problem.exemplars if isinstance(each, FileExemplar)]
+    return own or [FileExemplar(task_text(each.problem), each.code) for each in examples(problem.kind)]
 
 
 def function_name(problem: Problem) -> str:
@@ -57,5 +65,5 @@ def examples(kind: Kind) -> tuple[Example, ...]:
     return tuple(found)
 
 
-def _asking(problem: Problem, template: Template, prose: bool) -> Message:
-    return Message("user", PROMPTS.render(template, task=task_text(problem), kind=problem.kind, prose=prose))
+def _asking(task: str, kind: Kind, template: Template, prose: bool) -> Message:
+    return Message("user", PROMPTS.render(template, task=task, kind=kind, prose=prose))

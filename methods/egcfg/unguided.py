@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-from harness import CODE_KINDS, Ability, Attempt, Context, Kind, Problem, Solution
+from harness import CODE_KINDS, Ability, Attempt, Context, FileExemplar, Kind, Problem, Solution
 
 from .options import Asking
 from .preambles import unguided_reply
-from .templates import FILES, plain_request
+from .templates import FILES, plain_request, shown_examples
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,9 @@ class Unguided(Asking):
     @property
     def forms(self) -> list["Unguided"]:
         return [replace(self, templates=(template,)) for template in dict.fromkeys(self.templates)]
+
+    def exemplars_for(self, problem: Problem) -> Sequence[FileExemplar]:
+        return shown_examples(problem, self.templates)
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         request = replace(plain_request(problem, self.templates[0], self), thinking=self.thinking)

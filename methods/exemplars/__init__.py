@@ -1,24 +1,26 @@
 """The few-shot examples that methods show: worked replies, and programs for the same questions."""
 
+import ast
 import random
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import yaml
 
-from harness import Exemplar, Problem, UsageError, derive_seed
+from harness import Exemplar, FileExemplar, Problem, UsageError, derive_seed
 
 from .inliner import inline
 
-__all__ = ["FOLDER", "ProgramExemplar", "program_examples", "worked_examples"]
+__all__ = ["FOLDER", "ProgramExemplar", "file_examples", "program_examples", "worked_examples"]
 
 FOLDER = Path(__file__).parent
 GENERAL = "general"
 CROSS_TASK_SHOTS = 3
 
 T = TypeVar("T")
+Part = Literal["answer", "reasoning", "program"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class ProgramExemplar:
     program: str  # ends by assigning `answer`; a semantic step calls an undefined function
     simulated: tuple[Any, ...]  # the value of each semantic step, in execution order
     answer: str
+    place: str = ""  # the file and line of one that the user gave
 
     @property
     def inlined(self) -> str:
@@ -46,7 +49,9 @@ def program_examples(
 
     The general set stands in when there are none of its own, or too few other families.
     """
-    if cross_task:
+    if own := _own(problem):
+        found = tuple(ProgramExemplar(e.question, e.program, e.simulated, e.answer, e.place) for e in own)
+    elif cross_task:
         shots = CROSS_TASK_SHOTS if shots is None else shots
         found = _one_from_each_other_family(problem, seed)
         if len(found) < shots and len(found) < len(_general_programs()):
@@ -54,6 +59,48 @@ def program_examples(
     else:
         found = _programs(problem.family, problem.exemplars)
     return _first(found or _general_programs(), shots, problem)
+
+
+def file_examples(problem: Problem, shots: int | None, part: Part) -> tuple[FileExemplar, ...]:
+    """For a method's `exemplars_for`: those whose `part` it shows, with their other parts too."""
+    if problem.kind != "question":
+        return ()
+    if own := _first(_own(problem), shots, problem) if _own(problem) else ():
+        for example in own:
+            _require(example, part)
+        return own
+    worked, programs = worked_examples(problem, None), program_examples(problem, None)
+    reasonings = {each.question: each.reasoning for each in (*worked, *_general_questions())}
+    code = {each.question: (each.program, each.simulated) for each in programs}
+    shown: tuple[Exemplar | ProgramExemplar, ...] = programs if part == "program" else worked
+    return tuple(
+        FileExemplar(each.question, each.answer, reasonings[each.question], *code.get(each.question, ("", ())))
+        for each in _first(shown, shots, problem)
+    )
+
+
+def _own(problem: Problem) -> tuple[FileExemplar, ...]:
+    return tuple(each for each in problem.exemplars if isinstance(each, FileExemplar) and each.place)
+
+
+def _require(example: FileExemplar, part: Part) -> None:
+    if not getattr(example, part).strip():
+        raise UsageError(f'{example.place}: this method shows an exemplar\'s "{part}"; add it.')
+    if part != "program":
+        return
+    try:
+        tree = ast.parse(example.program)
+        inline(example.program, example.simulated)
+    except SyntaxError as error:
+        raise UsageError(f"{example.place}: line {error.lineno} of the program is broken ({error.msg}).") from None
+    except (StopIteration, KeyError, ValueError, TypeError, RecursionError, MemoryError):
+        raise UsageError(
+            f'{example.place}: "simulated" needs a value for each step with ret_type, and such a step stands at the '
+            "top level, or directly in a loop over a variable that holds a literal list or dict."
+        ) from None
+    names = (node for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
+    if all(node.id != "answer" for node in names):
+        raise UsageError(f"{example.place}: the program must assign `answer`, which each method renames as it needs.")
 
 
 def _first(examples: tuple[T, ...], shots: int | None, problem: Problem) -> tuple[T, ...]:

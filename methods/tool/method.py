@@ -12,6 +12,7 @@ from harness import (
     Attempt,
     Calling,
     Context,
+    FileExemplar,
     Message,
     Problem,
     Request,
@@ -23,7 +24,7 @@ from harness import (
 
 from .. import coding
 from ..defaults import REPLY_TOKENS, QuestionMethod
-from ..exemplars import FOLDER, worked_examples
+from ..exemplars import FOLDER, file_examples, worked_examples
 from .python import PROMPTS, Python
 
 
@@ -39,6 +40,9 @@ class ToolCalling(QuestionMethod):
     needs = frozenset({"tools"})
     files = (PROMPTS.path, coding.PROMPTS.path, FOLDER / "general.yaml")
     traits = Traits(title="Tool calling")
+
+    def exemplars_for(self, problem: Problem) -> tuple[FileExemplar, ...]:
+        return file_examples(problem, self.shots, "reasoning")
 
     async def solve(self, problem: Problem, context: Context) -> AsyncGenerator[Attempt, None]:
         messages = [Message("user", self._asking(problem))]

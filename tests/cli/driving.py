@@ -21,6 +21,7 @@ from tests.models.mock_server import MockServer, prompt_of
 
 ROOT = Path(__file__).parents[2]
 METHODS = sorted(path.stem for path in (ROOT / "conf/method").glob("*.yaml"))
+WITHOUT_MODEL = ("score", "report", "check", "export", "doctor", "show", "figures", "copy")
 
 
 def sorts_words(body):
@@ -38,8 +39,8 @@ class Harness:
 
     def options(self, *arguments):
         given = {argument.partition("=")[0] for argument in arguments}
-        defaults = [f"results_dir={self.results}"]
-        if "model" not in given and arguments[0] not in ("score", "report", "check", "export", "doctor"):
+        defaults = [f"results_dir={self.results}"] * (arguments[0] != "copy")
+        if "model" not in given and arguments[0] not in WITHOUT_MODEL:
             defaults += ["model=server", f"model.url={self.server.url}", "model.name=mock", "model.retries=0"]
         return [*arguments, *(option for option in defaults if option.partition("=")[0] not in given)]
 

@@ -71,6 +71,10 @@ class Asker:
         await self._cut_check.check(answer, self._post)
         return answer
 
+    def first_body(self, question: Question) -> dict[str, Any]:
+        dialect = self._dialect_for(question.request.thinking)
+        return self._body(question, self._settings(question, dialect), dialect)
+
     def settings_sent(self, question: Question, answer: Answer) -> dict[str, Any] | None:
         """None where they are simply the request's."""
         request = question.request
@@ -108,7 +112,7 @@ class Asker:
     async def _negotiate(self, question: Question, *, unlimited: bool) -> Answer:
         """What is learnt is kept only if it helped, as a complaint may quote the whole request."""
         mode = question.request.thinking
-        dialect = self._dialects.get(mode) or Dialect(is_gemini="gemini" in self.name.lower())
+        dialect = self._dialect_for(mode)
         while True:
             settings = self._settings(question, dialect)
             body = self._body(question, settings, dialect)
@@ -121,6 +125,9 @@ class Asker:
             else:
                 self._dialects[mode] = dialect.joined(self._dialects.get(mode, dialect))
                 return answer
+
+    def _dialect_for(self, is_thinking: bool) -> Dialect:
+        return self._dialects.get(is_thinking) or Dialect(is_gemini="gemini" in self.name.lower())
 
     def _reworded(
         self, refusal: RefusedError, question: Question, dialect: Dialect, settings: Settings, body: Mapping[str, Any]

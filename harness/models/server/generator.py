@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ...contracts.model import Reply, Request, Usage
 from ...errors import ContextOverflowError
@@ -51,6 +52,10 @@ class Generator:
     def is_claude(self) -> bool:
         is_left_to_us = not self.asker.extra.keys() & {"thinking", "reasoning"}
         return self.asker.is_chat and "claude" in self.asker.name.lower() and is_left_to_us
+
+    def first_body(self, request: Request) -> dict[str, Any]:
+        habit = self.habits[request.thinking]
+        return self.asker.first_body(_Generation(self, request, habit, True)._question(habit.thinks is None))
 
     async def generate(self, request: Request) -> Reply:
         habit = self.habits[request.thinking]
@@ -227,7 +232,7 @@ class _Generation:
         template = None if model.asker.is_chat else model.template
         reply = read_reply(answer, parts, question.prompt, request, template, had_room=has_room)
         reply = with_served_calls(reply, answer, request, is_self_hosted=model.asker.is_self_hosted)
-        notes = [*reply.notes, *model.asker.notes(question, answer)]
+        notes = [*reply.notes, *model.asker.notes(question, answer), *model.prices.notes(self.paid)]
         if model.can_prefill and request.prefill and not question.prompt.prefill:
             notes.append(PREFILL_IGNORED if self.may_prefill else PREFILL_REFUSED)
         if question.request.messages != request.messages:

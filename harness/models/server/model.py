@@ -3,20 +3,21 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 from urllib.parse import urlsplit
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from ...contracts.model import Ability, Guidance, Reply, Request, Usage
+from ...contracts.model import Ability, Guidance, Preview, Reply, Request, Usage
 from ...digests import digest
 from ...errors import InfrastructureError, UsageError
+from ...records.redaction import redacted
 from ...records.usage import add_known
 from ...records.weights import weight_facts
 from ..checkpoints import checkpoint_identity
-from ..template import Chat, Template, load_template
+from ..template import Chat, Template, load_template, takes_tools
 from ..thinking import ThinkingOptions
 from .client import BIAS_IGNORED, Asker, Question
 from .generator import Generator
@@ -27,6 +28,8 @@ from .wire import SELF_HOSTED, Answer
 
 if TYPE_CHECKING:
     from .connection import Connection
+
+_prices = cache(Prices)  # each looks its model up once
 
 
 @dataclass(eq=False)
@@ -95,7 +98,7 @@ class ServerModel(ThinkingOptions):
     def lacks(self, ability: Ability) -> bool:
         if ability != "tools" or self.api == "chat" or not self.tokenizer:
             return False
-        return not load_template(self.tokenizer, chat=self.chat).takes_tools
+        return not takes_tools(self.tokenizer, None, self.chat)
 
     async def start(self) -> Mapping[str, str]:
         """Raises `InfrastructureError` where the server is down."""
@@ -103,12 +106,7 @@ class ServerModel(ThinkingOptions):
 
         async with self._starting:
             if self._generator is None:
-                is_raw = self.api == "completions"  # so the prompt is ours to template
-                if self.tokenizer:
-                    effort = self.effort if is_raw else None
-                    self._template = load_template(
-                        self.tokenizer, chat=self.chat, thinking=self.thinking, effort=effort
-                    )
+                self._load_template()
                 connection = Connection(
                     self.url, self.name, concurrency=self.concurrency, retries=self.retries, timeout=self.timeout
                 )
@@ -117,7 +115,7 @@ class ServerModel(ThinkingOptions):
                 except BaseException:
                     await connection.close()
                     raise
-                self._facts |= self._template.facts if self._template and is_raw else {}
+                self._facts |= self._template.facts if self._template and self.api == "completions" else {}
                 self._generator = self._generator_on(connection)
         return self._facts
 
@@ -132,7 +130,7 @@ class ServerModel(ThinkingOptions):
         if self._generator is None:
             await self.start()
         assert self._generator is not None
-        request = replace(request, thinking=request.thinking and self.thinking and self.effort != "none")
+        request = self._switched(request)
         if (guidance := request.guidance) is not None:
             if "guidance" not in self.abilities:
                 raise UsageError("Guidance needs raw text and log-probabilities; set model.api=completions.")
@@ -151,6 +149,34 @@ class ServerModel(ThinkingOptions):
         if generator is not None:
             await generator.asker.connection.close()
 
+    def cost_of(self, usage: Usage) -> float | None:
+        return self._prices().of_usage(usage)
+
+    def preview(self, request: Request) -> Preview:
+        self._load_template()
+        request = self._switched(request)
+        body = self._generator_on(cast("Connection", None)).first_body(request)
+        messages, prompt = tuple(body.pop("messages", ())), body.pop("prompt", "")
+        if isinstance(prompt, list) and self._template:
+            return Preview((), self._template.spelled(prompt), redacted(body), len(prompt))
+        if not messages:
+            return Preview((), prompt, redacted(body), None)
+        note = "Requests leave room for a thought until a reply shows none. A refused setting is dropped."
+        tokens = len(self._template.prompt(request).ids) if self._template else None
+        return Preview(messages, "", redacted(body), tokens, (note,))
+
+    def _load_template(self) -> None:
+        if self.tokenizer and not self._template:
+            effort = self.effort if self.api == "completions" else None  # where the prompt is ours to template
+            self._template = load_template(self.tokenizer, chat=self.chat, thinking=self.thinking, effort=effort)
+
+    def _switched(self, request: Request) -> Request:
+        return replace(request, thinking=request.thinking and self.thinking and self.effort != "none")
+
+    def _prices(self) -> Prices:
+        name = "" if self._facts.get("served by") in SELF_HOSTED else self.name
+        return _prices(self.prompt_price, self.cached_price, self.generated_price, name, self.url)
+
     def _generator_on(self, connection: "Connection") -> Generator:
         is_chat, has_tokenizer = self.api == "chat", self._template is not None
         is_own = is_chat and self._facts.get("served by") in SELF_HOSTED
@@ -158,7 +184,7 @@ class ServerModel(ThinkingOptions):
             Asker(connection, self.name, is_chat, self.limit_field, self.effort, self.extra, has_tokenizer, is_own),
             self._prompt,
             self._template,
-            Prices(self.prompt_price, self.cached_price, self.generated_price),
+            self._prices(),
             self.thinking_tokens,
             self.max_stops,
             has_logprobs=self.top_logprobs > 0,
@@ -186,15 +212,16 @@ class ServerModel(ThinkingOptions):
         decoding = GuidedDecoding(ask, self._template, top, is_approximate=top != guidance.top_k)
         reply = await decoding.run(plain, self._prompt(plain), self._prompt(guided), guidance.gamma)
         first = [answer.counts for step in decoding.steps[:1] for answer in step]
+        answers = [answer for step in decoding.steps for answer in step]
         usage = Usage(
             prompt=add_known(counts.prompt_tokens for counts in first),
             cached=add_known(counts.cached_tokens for counts in first),
             generated=len(decoding.tokens),
-            cost=generator.prices.of([answer for step in decoding.steps for answer in step]),
+            cost=generator.prices.of(answers),
             reasoning=0,
         )
         seconds = sum(max(answer.seconds for answer in step) for step in decoding.steps)
-        notes = reply.notes + ((BIAS_IGNORED,) if plain.logit_bias else ())
+        notes = reply.notes + ((BIAS_IGNORED,) if plain.logit_bias else ()) + generator.prices.notes(answers)
         return replace(reply, usage=usage, seconds=seconds, notes=notes)
 
     def _prompt(self, request: Request) -> ServerPrompt:

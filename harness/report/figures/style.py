@@ -1,19 +1,23 @@
-"""The look that all figures share: one column wide, and told apart by shape as well as colour."""
+"""The look that all figures share: one column wide or two, and told apart by shape as well as colour."""
 
+import math
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from ...escape import one_line
 from ...records.statistics import Estimate
 from ..entries import Entry
+from .looks import DASHES, Look
 
-WIDTH = 3.3  # inches
+Datum = dict[str, str | float]
+WIDTHS = {1: 3.3, 2: 6.9}  # inches, by columns
 ROW = 0.15  # inches for a line of labels
 STYLE: dict[Any, Any] = {
     "font.size": 7,
@@ -32,11 +36,6 @@ STYLE: dict[Any, Any] = {
     "savefig.dpi": 300,
     "text.parse_math": False,
 }
-# Okabe and Ito's colours, without the yellow. The three lengths share no factor, so combinations repeat late.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-MARKERS = "os^Dv<>PXph"
-DASHES = ("-", "--", "-.", ":")
-LIGHT_BLUE = "#9CCBEA"
 
 
 @dataclass(frozen=True)
@@ -45,20 +44,58 @@ class Plot:
     caption: str
     entries: Sequence[Entry]
     figure: Figure
+    data: Sequence[Datum]  # a row for each bar or point
 
 
-def canvas(entries: Sequence[Entry], height: float, *about: str) -> tuple[Figure, Axes]:
-    """A figure that says by itself what it rests on, since it will be copied without its caption."""
+@dataclass(frozen=True)
+class Design:
+    looks: Mapping[Entry, Look]
+    columns: int = 1
+    titles: bool = True
+
+    def canvas(self, entries: Sequence[Entry], height: float, *about: str) -> tuple[Figure, Axes]:
+        """A figure that says by itself what it rests on, since it will be copied without its caption."""
+        lines = [wrap(line, 58 * self.columns) for line in (basis(entries), *about) if line and self.titles]
+        title = "\n".join(lines)
+        size = WIDTHS[self.columns], height + 0.12 * len(title.splitlines())
+        figure = Figure(figsize=size, layout="constrained")
+        if title:
+            figure.suptitle(title, x=0.015 / self.columns, ha="left", fontsize=7)
+        return figure, figure.add_subplot()
+
+    def line(self, entry: Entry, before: Sequence[Entry] = ()) -> dict[str, Any]:
+        """Its family's, with other dashes than those of the family that were drawn `before` it."""
+        look = self.looks[entry]
+        turn = DASHES.index(look.dashes) + sum(self.looks[other] == look for other in before)
+        size = {"*": 6.5, "P": 5, "X": 5, "D": 3.6}.get(look.marker, 4.2)
+        face = "white" if entry.oracle else look.colour
+        marks = {"marker": look.marker, "markersize": size, "markerfacecolor": face, "markeredgewidth": 0.6}
+        return {"color": look.colour, "linestyle": DASHES[turn % len(DASHES)], **marks}
+
+    def fill(self, entry: Entry) -> tuple[float, ...]:
+        """Its colour, lightened so that an interval shows on it."""
+        return tuple(0.45 + 0.55 * part for part in to_rgb(self.looks[entry].colour))
+
+
+def basis(entries: Sequence[Entry]) -> str:
     first = entries[0]
     benches = {entry.bench for entry in entries}
-    subject = f"{first.bench if len(benches) == 1 else first.run.bench}, {first.model}"
     facts = [f"{first.count} problems"] if _same_counts(entries) else []
     facts += dict.fromkeys(note for entry in entries for result in entry.results for note in result.notes)
-    lines = [wrap(line, 58) for line in ("; ".join([subject, *facts]), *about) if line]
-    title = "\n".join(lines)
-    figure = Figure(figsize=(WIDTH, height + 0.12 * (title.count("\n") + 1)), layout="constrained")
-    figure.suptitle(title, x=0.015, ha="left", fontsize=7)
-    return figure, figure.add_subplot()
+    return "; ".join([f"{first.bench if len(benches) == 1 else first.run.bench}, {first.model}", *facts])
+
+
+def datum(entry: Entry, about: Datum, measure: str = "Accuracy", estimate: Estimate | None = None) -> Datum:
+    found = estimate or entry.accuracy
+    bounds = {
+        f"{measure}{end}": 100 * value for end, value in (("", found.value), (" low", found.low), (" high", found.high))
+    }
+    return identified(entry) | about | bounds | {"Problems": found.n}
+
+
+def identified(entry: Entry) -> Datum:
+    runs = " ".join("/".join(run.folder.parts[-3:]) for run in entry.runs)
+    return {"Benchmark": entry.bench, "Model": entry.model, "Method": entry.method, "Runs": runs}
 
 
 def name(entry: Entry, among: Sequence[Entry], text: str = "") -> str:
@@ -88,19 +125,14 @@ def label_rows(axes: Axes, labels: Sequence[str], size: float = 7) -> None:
     axes.grid(axis="x")
 
 
-def series(index: int) -> dict[str, Any]:
-    return {
-        "color": COLOURS[index % len(COLOURS)],
-        "marker": MARKERS[index % len(MARKERS)],
-        "linestyle": DASHES[index % len(DASHES)],
-    }
-
-
 def legend_below(figure: Figure, handles: Sequence[Any], labels: Sequence[str]) -> None:
     """Grows the figure to fit, so that the plot keeps its size."""
-    columns = 2 if max(map(len, labels)) <= 22 else 1
+    columns = max(1, min(len(labels), int(figure.get_figwidth() / (0.5 + 0.052 * max(map(len, labels))))))
+    columns = math.ceil(len(labels) / math.ceil(len(labels) / columns))
     wrapped = [" " + wrap(label, 50) for label in labels]  # matplotlib hides a label that starts with "_"
-    figure.set_figheight(figure.get_figheight() + 0.14 * (sum(text.count("\n") + 1 for text in wrapped) / columns + 1))
+    figure.set_figheight(
+        figure.get_figheight() + 0.14 * (math.ceil(sum(text.count("\n") + 1 for text in wrapped) / columns) + 1)
+    )
     figure.legend(handles, wrapped, loc="outside lower center", ncols=columns, handlelength=2.6)
 
 

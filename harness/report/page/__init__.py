@@ -14,9 +14,9 @@ from ..entries import Entry
 from ..frames import LoadedRun
 from ..tables import Table
 from ..tables.formats import file_names
-from .details import DetailWriter
+from .details import DetailWriter, key_of, result_name
 
-__all__ = ["DetailWriter", "SavedFigure", "write_page"]
+__all__ = ["DetailWriter", "SavedFigure", "key_of", "write_page"]
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -24,6 +24,7 @@ ASSETS = Path(__file__).parent / "assets"
 @dataclass(frozen=True)
 class SavedFigure:
     name: str
+    heading: str  # of its group
     title: str
     caption: str
 
@@ -48,10 +49,16 @@ def write_page(
     )
     page = templates.get_template("index.html").render(
         sections=grouped(zip(tables, file_names(tables), strict=True), lambda named: named[0].section),
-        figures=figures,
+        figures=grouped(figures, lambda figure: figure.heading),
+        side=_side,
         skipped=skipped,
     )
     (report / "index.html").write_text(page, encoding="utf-8", errors="replace")
+
+
+def _side(letter: str, entry: Entry) -> list[tuple[str, str]]:
+    """The part of a link that opens all the entry's seeds, and only the samples that it counts."""
+    return [(letter, ".".join(run.details.key for run in entry.runs)), (f"c{letter}", result_name(entry.results[0]))]
 
 
 def _describe(loaded: LoadedRun, entry: Entry | None, results_dir: Path) -> dict[str, Any]:
@@ -59,7 +66,15 @@ def _describe(loaded: LoadedRun, entry: Entry | None, results_dir: Path) -> dict
     seed = f", seed {loaded.seed}" if not entry or len(entry.runs) > 1 else ""
     method, model = (entry.method, entry.model) if entry else (run.label("method"), run.label("model"))
     return {
-        "key": loaded.details,
+        "key": loaded.details.key,
+        "questions": loaded.details.questions,
+        "missing": loaded.details.missing_calls.replace(f"{results_dir}/", ""),
+        "results": [
+            {"name": result_name(each), "unweighted": [task for task in each.tasks if not each.weights.get(task)]}
+            for each in loaded.results
+        ],
+        "seed": loaded.seed,
+        "row": f"{method} · {model}" + ("" if entry else seed),
         "bench": entry.name.bench if entry else run.label("bench"),
         "name": f"{method} · {model}{seed}",
         "total": sum(run.tasks.values()),

@@ -76,7 +76,8 @@ def comparisons(families: Sequence[Family]) -> Table:
         paired, shared = pair.paired, pair.paired.difference.n
         cells: Cells = about(pair.entry) | {
             "Against": pair.against.method,
-            "Difference": percent(paired.difference, signed=True),
+            "Difference": percent(paired.difference, signed=True, bold=pair.winner is not None),
+            "Adjusted p": p_value(pair.adjusted_p),
             "Problems": Cell(
                 f"{shared:,}",
                 {"": shared, " of method": pair.entry.accuracy.n, " of against": pair.against.accuracy.n},
@@ -85,12 +86,12 @@ def comparisons(families: Sequence[Family]) -> Table:
             "Better": number(paired.gains),
             "Worse": number(paired.losses),
             "p": p_value(paired.p),
-            "Adjusted p": p_value(pair.adjusted_p),
         }
         rows.append(Row(cells, (pair.entry, pair.against)))
     caption = (
         "Points of accuracy on the problems that both methods ran, with the 95% interval of each pair alone. "
-        "p is from an exact paired test; Holm's adjustment covers all pairs of one benchmark and model."
+        "p is from an exact paired test; Holm's adjustment covers all pairs of one benchmark and model. "
+        "Bold is significant after that."
     )
     return Table("Paired comparisons", "Accuracy", caption, rows, averaged=True)
 

@@ -21,7 +21,7 @@ def verdicts(findings: Sequence[Finding], entries: Mapping[Measured, Entry]) -> 
             "Model": finding.method.model,
             "Verdict": finding.verdict,
             "Published": published,
-            "Measured": percent(finding.paired.difference, signed=True),
+            "Measured": percent(finding.paired.difference, signed=True, bold=finding.verdict != "cannot tell"),
             "Problems": number(finding.paired.difference.n),
             "Adjusted p": p_value(finding.adjusted_p),
             "Remarks": "; ".join(finding.remarks),

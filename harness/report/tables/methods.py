@@ -17,7 +17,8 @@ def by_python_only(entry: Entry) -> dict[bool, Estimate]:
     if PYTHON_ONLY not in entry.samples:
         return {}
     pooled = entry.samples.assign(task="")
-    return {bool(alone): accuracy(scores_of(rows), {"": 1}) for alone, rows in pooled.groupby(PYTHON_ONLY)}
+    sufficed = pooled[PYTHON_ONLY].eq(True)  # a sample with no program to run has no tag
+    return {bool(alone): accuracy(scores_of(rows), {"": 1}) for alone, rows in pooled.groupby(sufficed)}
 
 
 def python_alone(entries: Sequence[Entry]) -> Table:
@@ -30,7 +31,10 @@ def python_alone(entries: Sequence[Entry]) -> Table:
                 "Accuracy": percent(estimate, count=estimate.n),
             }
             rows.append(Row(about(entry) | cells, (entry,)))
-    caption = "Percent of the problems in each group, with its 95% interval. The groups hold different problems."
+    caption = (
+        "Percent of the problems in each group, with its 95% interval. The groups hold different problems. "
+        "Where there was no program to run, Python did not suffice."
+    )
     return Table("Whether Python alone sufficed", "Methods", caption, rows)
 
 

@@ -39,9 +39,9 @@ function field(title, value) {
 }
 
 /** Its content is built when it is first opened. */
-function fold(summary, content) {
-  const details = el("details", el("summary", summary));
-  details.addEventListener("toggle", () => details.append(el("div", content())), { once: true });
+function fold(summary, content, open = false) {
+  const details = el("details", attrs({ open }), el("summary", summary), open && el("div", content()));
+  if (!open) details.addEventListener("toggle", () => details.append(el("div", content())), { once: true });
   return details;
 }
 

@@ -110,13 +110,9 @@ function rounds(list) {
 }
 
 function repair(trace) {
-  const text = (value) => el("td.wrap", el("code", value));
-  const test = (each) =>
-    el("tr", text(each.test), el("td", badge(each.status, each.status === "passed" ? "good" : "bad")), text(each.actual), text(each.error));
   return [
     trace.turns.map((turn) => fold(`Turn: ${turn.step}`, () => [field("Prompt", turn.prompt), field("Reply", turn.reply)])),
     field("Program", trace.program),
-    trace.tests?.length > 0 && table(["Visible test", "Status", "Actual", "Error"], trace.tests.map(test)),
   ];
 }
 
