@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from .whole import mock_server, run_harness
+from .whole import mock_server, run_harness, run_python
 
 ROUNDS = 3
 ROWS, ANSWERS = 80_000, 40_000
@@ -41,12 +41,30 @@ def commands(folder: Path, url: str, own: Path) -> dict[str, list[str]]:
         "report of that run": ["report", f"results_dir={first}"],
         "check of the two": ["check", f"baseline={first}/fresh/cot/mock-*", f"candidate={second}/fresh/cot/mock-*"],
         "doctor": ["doctor"],
+        "--help": ["--help"],
+        "show of one sample": ["show", f"{first}/fresh/cot", "limit=1"],
+        "preview on a server": ["preview", *model, "bench=fresh"],
+        "preview with a tokenizer": ["preview", "method=cot", "bench=fresh", "model=smollm2_135m"],
     }
     for kind in ("csv", "jsonl"):
         options = ["bench=file", f"bench.path={folder}/rows.{kind}", "limit=10", f"results_dir={own / kind}"]
         found[f"10 of {ROWS:,} rows of {kind}"] = [*model, *options]
     scored = [f"bench.path={folder}/some.jsonl", f"outputs={folder}/outputs.jsonl", f"results_dir={own / 'scored'}"]
     return found | {f"score on {ANSWERS:,} answers": ["score", "bench=file", *scored]}
+
+
+def loadings(own: Path) -> dict[str, str]:
+    """Programs that print the help, and then only load what `show` or `preview` needs."""
+    options = "from harness.cli.config import compose_jobs as c; (job,) = c('config', ['method=cot', 'bench=fresh'])"
+    problems = f"{options}; from harness.runner.plan import load_benchmark as b; b(job['bench'])"
+    run = f"from harness.records.reader import *; (r,) = find_runs(Path({str(own / 'first')!r}))"
+    tokenizer = "from harness.models.template import load_template as t; t('HuggingFaceTB/SmolLM2-135M-Instruct')"
+    programs = {
+        "--help and the run's records": f"{run}; read_run(r), [*read_samples(r)], [*read_calls(r)]",
+        "--help, options and problems": problems,
+        "those and the tokenizer": f"{problems}; {tokenizer}",
+    }
+    return {job: f"from harness.cli.main import main; main(['--help']); {code}" for job, code in programs.items()}
 
 
 def measure(arguments: list[str]) -> tuple[float, int]:
@@ -64,9 +82,9 @@ def main() -> None:
         os.environ["HARNESS_CACHE"] = str(folder / "cache")
         write_inputs(folder)
         for number in range(ROUNDS):
-            rounds.append(
-                {job: measure(command) for job, command in commands(folder, url, folder / str(number)).items()}
-            )
+            own = folder / str(number)
+            rounds.append({job: measure(command) for job, command in commands(folder, url, own).items()})
+            rounds[-1] |= {job: run_python(["-c", code]) for job, code in loadings(own).items()}
     for job in rounds[0]:
         seconds, peaks = zip(*(measured[job] for measured in rounds), strict=True)
         print(f"{job:<32}{statistics.median(seconds):6.2f} s {max(peaks) / 2**20:6.0f} MiB")

@@ -10,8 +10,12 @@ from contextlib import contextmanager
 
 
 def run_harness(arguments: Sequence[str]) -> tuple[float, int]:
+    return run_python(["-m", "harness", *arguments])
+
+
+def run_python(arguments: Sequence[str]) -> tuple[float, int]:
     """The seconds, and the peak resident bytes of its largest process. Sampling memory instead would slow it down."""
-    command = [sys.executable, "-m", "harness", *arguments]
+    command = [sys.executable, *arguments]
     began = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

@@ -48,3 +48,12 @@ async def sandbox():
 
     async with AutoLauncher().open(Environment()) as running:
         yield running
+
+
+@pytest.fixture
+def harness(tmp_path, capsys):
+    from tests.cli.driving import Harness, sorts_words
+    from tests.models.mock_server import MockServer
+
+    with MockServer(sorts_words) as server:
+        yield Harness(tmp_path / "runs", server, capsys)

@@ -135,7 +135,6 @@ def _range(amount: Range | None, worded: Callable[[float], str]) -> str:
 
 
 def _detectable(jobs: Sequence[Job], results: Sequence[Result], claims: int) -> Iterator[str]:
-    """The pilot's accuracies are not shown: they would invite choosing the size by the result."""
     alike = grouped(zip(jobs, results, strict=True), lambda pair: (pair[0].labels["bench"], len(pair[0].problems)))
     for (bench, count), own in alike.items():
         job, weights = own[0][0], own[0][1].weights

@@ -12,12 +12,13 @@ from ..errors import UsageError
 from ..models.cache import forget
 from ..paths import make_folder
 from ..runner.bill import Bill, Cap
+from ..runner.first_request import first_request
 from ..runner.instantiate import construct
 from ..runner.job import Job
 from ..runner.plan import UnsuitedError, plan, require_sampling
 from ..runner.resources import Resources
 from ..runner.resume import latest_folder, set_aside
-from ..runner.run import prepare_exemplars, run_job
+from ..runner.run import run_job
 from ..runner.settings import SWEEP
 from ..runner.stages import run_in_stages
 from ..text import plural
@@ -128,8 +129,8 @@ def run_all(sweep: Sweep) -> Outcome:
         await run_in_stages(controls, resources)
 
     async def work(resources: Resources) -> None:
-        for job in sweep.jobs:
-            await prepare_exemplars(job, resources)
+        for job in (job for job in sweep.jobs if job.replacements.identity):  # some mistakes show only in use
+            await first_request(job, job.benchmark.problem(job.problems[0].id), resources)
         await (together if sweep.cap else in_turn)(resources)
 
     ended = with_resources(work, bill := sweep.bill())

@@ -1,10 +1,11 @@
 import os
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from harness.report import write_report
-from tests.report.records import HOSTILE, sample, write_run
+from tests.report.records import HOSTILE, calls_of, sample, write_run
 from tests.report.study import traces, write_study
 
 
@@ -38,6 +39,9 @@ def hostile(tmp_path_factory):
         for task in (HOSTILE, "[__proto__")
         for place, (kind, trace) in enumerate(traces(text).items())
     ]
+    tests = (dict.fromkeys(("test", "status", "expected", "actual", "error"), text),)
+    samples = [replace(each, try_id=each.id, attempts=(replace(each.attempts[0], tests=tests),)) for each in samples]
+    calls = [call for each in samples for call in calls_of(each, text)]
     for method in ("cot " + HOSTILE, HOSTILE):
-        write_run(root, samples, method, "bbh " + HOSTILE, "../" + HOSTILE, notes=(text,))
+        write_run(root, samples, method, "bbh " + HOSTILE, "../" + HOSTILE, notes=(text,), calls=calls)
     return write_report(root)

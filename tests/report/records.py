@@ -7,7 +7,7 @@ from harness.benchmarks.fresh import Fresh
 from harness.methods import coc, egcfg, prompting, sampling
 from harness.models.recorded import RecordedModel
 from harness.models.replay import ReplayModel
-from harness.records.schema import AttemptRow, Grading, Latency, Process, Run, Sample, Selection, UsageRow
+from harness.records.schema import AttemptRow, Call, Grading, Latency, Process, Run, Sample, Selection, UsageRow
 from harness.records.writer import dump
 
 DECLARING = {
@@ -46,6 +46,17 @@ def sample(task, position, correct, **fields):
     return Sample(task=task, position=position, correct=correct, **usual | fields)
 
 
+def calls_of(each, text):
+    """A guided call and an execution, with `text` wherever words go."""
+    messages = [{"role": role, "content": text} for role in ("system", "user")]
+    asked = {"messages": messages, "prefill": text, "stop": [text], "guidance": {"messages": messages, "gamma": 3}}
+    said = {"text": text, "reasoning": text, "sent": {text: text}}
+    about = {"id": each.id, "sample": 0, "try_id": each.try_id, "place": "/0", "purpose": text}
+    about |= {"seconds": 1, "queued_seconds": 0}
+    yield Call(type="model", **about, request=asked, result=said)
+    yield Call(type="execution", **about, request={"arguments": [text]}, result={"status": text, "value": {text: 1}})
+
+
 def verdicts(task, results, **fields):
     """From a string such as "110?": right, right, wrong, infrastructure error."""
     return [sample(task, place, None if mark == "?" else mark == "1", **fields) for place, mark in enumerate(results)]
@@ -57,7 +68,17 @@ def drawn(tasks, chance, seed=0, **fields):
 
 
 def write_run(
-    root, samples, method="cot", bench="sums", model="small", *, seed=0, back_end="local", config=None, **fields
+    root,
+    samples,
+    method="cot",
+    bench="sums",
+    model="small",
+    *,
+    seed=0,
+    back_end="local",
+    config=None,
+    calls=(),
+    **fields,
 ):
     """`method` and `bench` are labels, such as "coc variant=python"."""
     samples = list(samples)
@@ -98,6 +119,7 @@ def write_run(
     (folder / "run.json").write_text(dump(run, indent=1))
     with (folder / "samples.jsonl").open("w") as file:
         file.writelines(map(dump, samples))
+    (folder / "calls.jsonl").write_text("".join(map(dump, calls)))
     return folder
 
 

@@ -43,7 +43,7 @@ def test_a_run_of_picked_problems_can_be_browsed_though_no_table_counts_it(tmp_p
     write_run(tmp_path, [sample("t", 5, True)])
     report = write_report(tmp_path)
     assert "Not in the tables" in capsys.readouterr().err
-    assert "t/5" in (report / "page" / "0" / "index.js").read_text()
+    assert "t/5" in next(report.glob("page/*/index.js")).read_text()
 
 
 @pytest.mark.parametrize("listed", [True, False], ids=["listed", "with an empty listing"])
@@ -58,11 +58,13 @@ def test_a_new_report_drops_the_files_of_the_last_and_keeps_the_users(tmp_path, 
         path.write_text("mine")
     if not listed:
         (report / ".made-by-harness").write_text("")
+        for path in report.glob("figures/*.csv"):  # the release that left it empty wrote none
+            path.unlink()
     assert list(report.glob("figures/*other*"))
     shutil.rmtree(gone)
     write_report(tmp_path)
     assert not list(report.glob("figures/*other*"))
-    assert sorted(path.name for path in report.glob("page/*/")) == ["0", "1"]
+    assert len(list(report.glob("page/*/"))) == 2
     assert [path.read_text() for path in own] == ["mine"] * 4
 
 

@@ -1,15 +1,18 @@
 """lm-evaluation-harness's `samples_<task>_<time>.jsonl`, which has a line for each document and filter."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from ...grouping import grouped
 from ..outputs import TheirVerdict
 from ..rows import Row
-from .logged import Logged, verdict_in
+from .logged import Logged, asked_in, verdict_in
 
 KEYS = ("doc_id", "resps")
+_TELLING = 12  # characters; a shorter field of a document, such as its answer, may stand anywhere in the prompt
 
 
 def task_of(path: Path) -> str:
@@ -25,17 +28,21 @@ def read_samples(rows: Sequence[Row]) -> Iterator[Logged]:
         if any(row.cell("resps") != first.cell("resps") for row in filtered):
             raise filtered[-1].error(f"document {number[0]} has other replies on {first.place}; give each run a file")
         prompt = arguments["gen_args_0"]["arg_0"] if isinstance(arguments, dict) else arguments[0][0]
-        texts = [*(text for text in first.cell("doc").values() if isinstance(text, str)), _unescaped(prompt)]
+        fields = [text for text in first.cell("doc").values() if isinstance(text, str)]
+        texts = [*fields, *_asked(prompt, fields)]
         # The verdict on several replies is that on their vote or on the first.
         verdicts = dict(pair for row in filtered for pair in _verdicts(row)) if len(replies) == 1 else {}
         for reply in replies:
             yield Logged(first, f"{task_of(first.path)}/{number[0]}", texts, reply, verdicts=verdicts)
 
 
-def _unescaped(prompt: object) -> str:
-    """A conversation is logged as JSON, inside a text."""
-    text = prompt if isinstance(prompt, str) else "".join(map(str, prompt)) if isinstance(prompt, list) else ""
-    return text.replace("\\n", "\n").replace('\\"', '"') if text.startswith('[{"role"') else text
+def _asked(prompt: Any, fields: Sequence[str]) -> list[str]:
+    """Without its examples, which may be problems of the benchmark too. A conversation is logged as JSON in a text."""
+    text = prompt if isinstance(prompt, str) else prompt[0]
+    if text.startswith('[{"role"'):
+        text = "".join(asked_in(json.loads(text)))
+    starts = [start for field in fields if len(field) >= _TELLING and (start := text.rfind(field)) >= 0]
+    return [text[min(starts, default=0) :]]
 
 
 def _verdicts(row: Row) -> Iterator[tuple[str, TheirVerdict]]:

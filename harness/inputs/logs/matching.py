@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ...contracts.problems import Benchmark, Catalog
+from ...digests import digest
 from ...grouping import grouped
 from ..alignment import all_given, normalised
 from .logged import Logged
@@ -17,24 +18,25 @@ class Matcher:
         self._benchmark = benchmark
         ids = (problem_id for own in catalog.tasks.values() for problem_id in own)
         self._ids = grouped(ids, lambda problem_id: normalised(benchmark.problem(problem_id).statement))
-        self._known: dict[tuple[str, ...], str | None] = {}
+        self._known: dict[tuple[str, str], str | None] = {}
         self._first: dict[str, Logged] = {}
         self._uses: Counter[str] = Counter()
 
     def id_of(self, logged: Logged) -> str | None:
-        key = logged.item, *logged.texts[:1]
+        key = logged.item, digest(logged.texts)
         if key not in self._known:
             self._known[key] = self._find(logged)
         return self._known[key]
 
     def _find(self, logged: Logged) -> str | None:
         statement = next(filter(self._ids.__contains__, map(normalised, logged.texts)), None)
+        is_exact = statement is not None
         if not (statement := statement or next(filter(None, map(self._quoted, logged.texts)), None)):
             return None
         found = self._among(self._ids[statement], logged)
         self._uses[found] += 1
         first = self._first.setdefault(found, logged)
-        if first.texts != logged.texts and not set(first.texts[:1]) & set(logged.texts):
+        if not is_exact and first.texts != logged.texts:
             raise logged.place.error(
                 f"this and {first.place.place} both quote the problem {found!r}, in different prompts; "
                 "give each prompt a file of its own, and check that bench= is the benchmark that was run"

@@ -49,6 +49,7 @@ def _least_like(beside: Sequence[Look], every: Sequence[Look]) -> tuple[str, str
             sum((look.colour, look.marker) == pair for look in every),
             sum(colour * marker for colour, marker in zip(colours, markers, strict=True)),
             sum(colours) + sum(markers),
+            sum(_alike(pair[0], look.colour) * _alike(pair[1], look.marker) for look in every),
             sum((look.colour == pair[0]) + (look.marker == pair[1]) for look in every),
         )
 

@@ -33,7 +33,7 @@ function modelCall({ request, result }) {
   const counts = Object.entries(result.usage ?? {}).filter(([, count]) => count !== null);
   return [
     settings({ temperature: 0, ...asked }),
-    result.sent && fold("Settings as sent", () => settings(result.sent)),
+    result.sent && [el("h4", "As sent, in place of those"), settings(result.sent)],
     request.tools && fold("Tools", () => code(request.tools)),
     conversation(request.messages),
     guidance && fold(`Second prompt, at gamma ${guidance.gamma}`, () => conversation(guidance.messages)),
