@@ -18,10 +18,11 @@ _HEADER = ["their rule", "id", "sample", "ours", "theirs", "we read", "they read
 def show_differences(outcome: Outcome) -> None:
     for shown in outcome.runs:
         job = next(job for job in outcome.jobs if job.labels == shown.run.labels)
-        theirs = getattr(job.model, "verdicts", {})
+        if not (theirs := getattr(job.model, "verdicts", {})):
+            continue
         tallies: dict[str, list[tuple[bool, bool]]] = {}
         rows: list[list[str]] = []
-        for sample in (each for each in read_samples(shown.path) if theirs and each.key in shown.result.keys):
+        for sample in (each for each in read_samples(shown.path) if each.key in shown.result.keys):
             for rule, verdict in theirs.get(sample.key, {}).items():
                 tallies.setdefault(rule, []).append((bool(sample.correct), verdict.correct))
                 if sample.correct != verdict.correct:
