@@ -39,7 +39,7 @@ MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 OPTIONS = ("model=smollm2_360m", "model.device=cpu", "limit=32", "method.max_tokens=160", "cache=false")
 SLOT_TOKENS = 2048
 JOBS = ("method=cot bench=gsm8k", "method=direct bench=humaneval")
-# The best of a wider search, which docs/performance.md describes.
+# The best of seven on HumanEval: 4 to 32 slots, with or without flash attention and n-gram speculation.
 SETTINGS = ("--parallel 8 --flash-attn on --spec-type ngram-simple", "--parallel 4 --flash-attn on")
 
 

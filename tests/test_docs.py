@@ -17,7 +17,7 @@ PAGES = [
     ROOT / "CHANGELOG.md",
     ROOT / "results/README.md",
     STUDY / "README.md",
-    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("docs/**/*.md")),
 ]
 
 
@@ -36,6 +36,10 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_manual_stays_within_20000_words():
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in PAGES) <= 20_000
 
 
 def test_the_studys_records_give_its_tables(tmp_path):

@@ -1,4 +1,4 @@
-# Copy to .github/workflows/ in a checkout of the harness. See docs/regression-gate.md for making the baselines.
+# Copy to .github/workflows/ in a checkout of the harness. See docs/guides/gate-ci.md for making the baselines.
 name: accuracy
 
 on:

@@ -99,9 +99,7 @@ def _choice(group: str, given: Any, held: ExitStack) -> str | tuple[object, Opti
     if inspect.isclass(given):
         raise UsageError(f"Option {group} takes an object and not its class; write {given.__name__}().")
     if lacking := [name for name in _OBJECTS[group][1] if name not in dir(given)]:
-        raise UsageError(
-            f"{type(given).__name__} is no {group}, as it lacks {', '.join(lacking)}; see docs/extending.md."
-        )
+        raise UsageError(f"{type(given).__name__} is no {group}, as it lacks {', '.join(lacking)}; add those.")
     return given, held.enter_context(holding(given))
 
 

@@ -13,13 +13,13 @@ from harness.records.reader import find_runs, read_run
 from tests.cli.driving import ROOT
 from tests.models.mock_server import MockServer, prompt_of
 
-GUIDE = ROOT / "docs" / "extending.md"
+GUIDE = ROOT / "docs/guides/add-a-method.md"
 RUN, SWEEP, SCORE = re.findall(r"^python (-m harness .*)", GUIDE.read_text(), re.MULTILINE)
 
 
 @pytest.fixture
 def folder(tmp_path):
-    return shutil.copytree(GUIDE.parent / "examples" / "extension", tmp_path / "mine")
+    return shutil.copytree(ROOT / "docs/examples/extension", tmp_path / "mine")
 
 
 def python(folder, command, status=0):

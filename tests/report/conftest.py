@@ -14,7 +14,7 @@ def program():
     def find(name):
         if not (path := shutil.which(name)):
             (pytest.fail if os.environ.get("HARNESS_REQUIRE_DATA") else pytest.skip)(
-                f"needs {name}; see docs/report.md"
+                f"needs {name}; see docs/testing.md"
             )
         return path
 
