@@ -58,7 +58,7 @@ def _advice(run: Run, cause: str) -> str:
         "budget": "spent the budget, so raise budget.tokens",
         "context": "did not fit the model's context, so lower method.shots or give the model a longer context",
         "filter": "were refused by the provider's content filter",
-        "no answer": "ended without one, so read them on the report's page, and check method.shots and model.thinking",
+        "no answer": "ended without one, so read them with `show`, and check method.shots and model.thinking",
     }[cause]
 
 

@@ -56,16 +56,20 @@ def forecast(job: Job, folder: Path, result: Result, paid: set[object]) -> Forec
     done = {ref.id for ref in job.problems if drawn[ref.id] >= job.settings.samples}
     used = defaultdict[str, list[tuple[int | None, int | None, float | None]]](list)
     notes: dict[str, None] = {}
-    model = digest(job.model.identity)
+    model, earlier, spared = digest(job.model.identity), frozenset(paid), defaultdict[str, float](float)
     for call, usage in usage_of(folder):
         request = (model, call.key) if job.settings.cache else (folder, call.id, call.sample, call.place, call.key)
-        if (call.id, call.sample) in result.keys and request not in paid:
+        if (call.id, call.sample) not in result.keys:
+            continue
+        if request in earlier:
+            spared[call.id] += call.seconds
+        elif request not in paid:
             paid.add(request)
             used[call.id].append((usage.prompt, usage.generated, cost_of(usage, job.model)))
             notes |= dict.fromkeys(note for note in call.result.get("notes", ()) if "estimated" in note)
     amounts = [{problem: add_known(call[part] for call in used[problem]) for problem in done} for part in range(3)]
     prompt, generated, cost = (total(each, job.problems) for each in amounts)
-    spent, seconds = add_known(amounts[-1].values()), _seconds_left(job, folder, result, done)
+    spent, seconds = add_known(amounts[-1].values()), _seconds_left(job, folder, result, {id_: spared[id_] for id_ in done})
     return Forecast(job, len(done), prompt, generated, cost, spent, seconds, tuple(notes))
 
 
@@ -95,18 +99,21 @@ def _rest(amounts: Mapping[str, float], problems: Collection[ProblemRef]) -> Ran
     return Range(*(left.total() * mean * scale for scale in (1, 1 / factor, factor)))
 
 
-def _seconds_left(job: Job, folder: Path, result: Result, done: Collection[str]) -> Range | None:
-    """From a back end that takes `concurrency` problems at once without slowing, to the pace so far."""
-    seconds = dict.fromkeys(done, 0.0)
+def _seconds_left(job: Job, folder: Path, result: Result, spared: Mapping[str, float]) -> Range | None:
+    """From a back end that takes `concurrency` problems at once without slowing, to the pace so far.
+
+    `spared` has, for each problem that is done, the seconds of the replies that an earlier job gives it.
+    """
+    seconds = {problem_id: -own for problem_id, own in spared.items()}
     for sample in read_samples(folder):
         if sample.key in result.keys and sample.id in seconds:
             seconds[sample.id] += sample.latency.total
-    if not (rest := _rest(seconds, job.problems)) or not rest.likely:
+    if not (rest := _rest({id_: max(own, 0) for id_, own in seconds.items()}, job.problems)) or not rest.likely:
         return rest
-    samples, left = job.settings.samples, len(job.problems) - len(done)
+    samples, left = job.settings.samples, len(job.problems) - len(spared)
     processes = [each for each in result.run.sittings.values() if each.solved]
     pace = sum(each.seconds for each in processes) / max(1, sum(each.solved for each in processes))
     at_once = min(job.settings.concurrency, left * samples)
     # Reused replies took no time, and so say nothing of the pace.
-    slowest = max(pace * left * samples, rest.likely / min(at_once, len(done) * samples))
+    slowest = max(pace * left * samples, rest.likely / min(at_once, len(spared) * samples))
     return Range(slowest, rest.low / at_once, slowest * rest.high / rest.likely)

@@ -1,7 +1,7 @@
 """`score` on the files of other tools.
 
-Those in fixtures/logs were written by lm-evaluation-harness 0.4.13 and Inspect 0.3.299, each asking a mock server six of
-fresh's arithmetic problems. The replies were: right; right, in bold; wrong; wrong, but ending on the right number;
+Those in fixtures/logs were written by lm-evaluation-harness 0.4.13 and Inspect 0.3.299, each asking a mock server six
+of fresh's arithmetic problems. The replies were: right; right, in bold; wrong; wrong, but ending on the right number;
 right after a wrong thought; and cut off.
 """
 
@@ -129,5 +129,6 @@ def test_every_problem_is_found_by_a_prompt_that_quotes_it_repeats_included(data
         [benchmark.problem(i) for ids in catalog.tasks.values() for i in ids],
     )
     for number, problem in enumerate(problems):
-        prompt = f"Q: {problems[0].statement}\nA: 1\n\nQ: {problem.statement}\nTests: {[c.source for c in problem.visible_tests]}"
+        tests = [case.source for case in problem.visible_tests]
+        prompt = f"Q: {problems[0].statement}\nA: 1\n\nQ: {problem.statement}\nTests: {tests}"
         assert matcher.id_of(Logged(Row(data_dir, 1, {}), f"doc{number}", [prompt], "")) == problem.id

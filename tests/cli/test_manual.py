@@ -33,7 +33,8 @@ def follow(harness, tmp_path, monkeypatch, capsys):
     return run
 
 
-def test_the_tutorial(follow, tmp_path):
+def test_the_tutorial(follow, harness, tmp_path):
+    harness.server.script = lambda body: "```python\nanswer = 4\n```\nSo the answer is 4."
     printed = "".join(follow("tutorial.md"))
     for promised in ("Headline:", "cannot tell", "can detect a difference", "[answer read]"):
         assert promised in printed

@@ -1,6 +1,7 @@
 """index.html: the tables and figures, and a browser of samples that loads each part when it is looked at."""
 
 import json
+import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from ...grouping import grouped
 from ..entries import Entry
@@ -47,6 +49,7 @@ def write_page(
     templates = Environment(
         loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
+    templates.filters["breakable"] = _breakable
     page = templates.get_template("index.html").render(
         sections=grouped(zip(tables, file_names(tables), strict=True), lambda named: named[0].section),
         figures=grouped(figures, lambda figure: figure.heading),
@@ -54,6 +57,12 @@ def write_page(
         skipped=skipped,
     )
     (report / "index.html").write_text(page, encoding="utf-8", errors="replace")
+
+
+def _breakable(text: str) -> Markup:
+    """A long option or path may wrap at its signs, so that the figures beside it stay in view."""
+    parts = re.split(r"(?<=[=_/,])", text) if re.search(r"\S{17}", text) else [text]
+    return Markup("<wbr>").join(parts)
 
 
 def _side(letter: str, entry: Entry) -> list[tuple[str, str]]:
