@@ -54,17 +54,16 @@ def commands(folder: Path, url: str, own: Path) -> dict[str, list[str]]:
 
 
 def loadings(own: Path) -> dict[str, str]:
-    """Programs that print the help, and then only load what `show` or `preview` needs."""
+    """Programs that only load what `show` or `preview` needs. Each of those is held to one of these plus `--help`."""
     options = "from harness.cli.config import compose_jobs as c; (job,) = c('config', ['method=cot', 'bench=fresh'])"
     problems = f"{options}; from harness.runner.plan import load_benchmark as b; b(job['bench'])"
     run = f"from harness.records.reader import *; (r,) = find_runs(Path({str(own / 'first')!r}))"
     tokenizer = "from harness.models.template import load_template as t; t('HuggingFaceTB/SmolLM2-135M-Instruct')"
-    programs = {
-        "--help and the run's records": f"{run}; read_run(r), [*read_samples(r)], [*read_calls(r)]",
-        "--help, options and problems": problems,
+    return {
+        "loading the run's records": f"{run}; read_run(r), [*read_samples(r)], [*read_calls(r)]",
+        "loading options and problems": problems,
         "those and the tokenizer": f"{problems}; {tokenizer}",
     }
-    return {job: f"from harness.cli.main import main; main(['--help']); {code}" for job, code in programs.items()}
 
 
 def measure(arguments: list[str]) -> tuple[float, int]:

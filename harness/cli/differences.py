@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from .. import escape
 from ..paths import replace_file
 from ..records.reader import read_samples
+from ..runner.resume import latest_folder
 from ..text import natural, plural
 from .outcome import Outcome
 from .tables import say, terminal_table
@@ -17,7 +18,7 @@ _HEADER = ["their rule", "id", "sample", "ours", "theirs", "we read", "they read
 
 def show_differences(outcome: Outcome) -> None:
     for shown in outcome.runs:
-        job = next(job for job in outcome.jobs if job.labels == shown.run.labels)
+        job = next(job for job in outcome.jobs if latest_folder(job) == shown.path)
         if not (theirs := getattr(job.model, "verdicts", {})):
             continue
         tallies: dict[str, list[tuple[bool, bool]]] = {}

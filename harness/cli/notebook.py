@@ -39,7 +39,7 @@ def run(options: Sequence[str | Mapping[str, Any]], named: Mapping[str, Any]) ->
         if not isinstance(each, Mapping):
             raise UsageError(f"An option is a text or a dict, unlike {each!r}; name it, as in method=MyMethod().")
         given |= dotted(each)
-    lists = {group: value if isinstance(value, list | tuple) else [value] for group, value in given.items()}
+    lists = {group: value if isinstance(value, list | tuple | range) else [value] for group, value in given.items()}
     mixed = {
         group: lists[group] for group in _OBJECTS if not all(isinstance(each, str) for each in lists.get(group, ()))
     }

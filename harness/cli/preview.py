@@ -20,7 +20,7 @@ _CHARACTERS_A_TOKEN = 4
 def preview(arguments: list[str]) -> int:
     if not (configs := compose_run(arguments)):
         return DONE
-    jobs = plan_all(configs, arguments).jobs
+    jobs = plan_all(configs, arguments, to_run=False).jobs
 
     async def work(resources: Resources) -> None:
         for job in jobs:

@@ -67,13 +67,13 @@ class Sweep:
         return bill
 
 
-def plan_all(configs: Sequence[Options], arguments: Sequence[str]) -> Sweep:
+def plan_all(configs: Sequence[Options], arguments: Sequence[str], *, to_run: bool = True) -> Sweep:
     """In the order of their models, so that each is loaded once."""
     statement = statement_of(configs, arguments)
     jobs, controlled, now = [], [], time.time()
     for config in configs:
         try:
-            jobs.append(plan(config | {"since": now} if config["rerun"] else config))
+            jobs.append(plan(config | {"since": now} if config["rerun"] else config, to_run=to_run))
             require_sampling(jobs[-1])
             controlled += [jobs[-1]] if wants_control(config) and not jobs[-1].traits.imported else []
         except UnsuitedError as reason:

@@ -8,10 +8,6 @@ from pathlib import Path
 from statistics import fmean, median, quantiles
 from typing import TYPE_CHECKING
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-
 from ..escape import terminal
 from ..records.account import HARMONIC, Account, Result, average, harmonic_mean, tasks_label, weighting
 from ..records.reader import read_samples
@@ -22,6 +18,8 @@ from ..records.usage import add_rows
 from ..text import plural
 
 if TYPE_CHECKING:
+    from rich.table import Table
+
     from ..claims.measured import Measured
 
 _GENERATED = ("generated", "of which reasoning", "calls that thought")
@@ -77,7 +75,9 @@ class Shown:
         return self.run.title + extent
 
 
-def say(text: str | Table) -> None:
+def say(text: "str | Table") -> None:
+    from rich.console import Console
+
     console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200)
     if isinstance(text, str):
         console.print(terminal(text), soft_wrap=True)
@@ -149,7 +149,7 @@ def _interval(result: Result, task: str | None = None) -> str:
     return f"[{found.low:.1%}, {found.high:.1%}]"
 
 
-def _accuracy(shown: Shown) -> Table:
+def _accuracy(shown: Shown) -> "Table":
     tally, result = shown.tally, shown.result
     strict = replace(
         result, marks=tuple(mark._replace(correct=tally.strict.get(mark.key, False)) for mark in result.marks)
@@ -173,7 +173,7 @@ def _accuracy(shown: Shown) -> Table:
     )
 
 
-def _latency(shown: Shown) -> Table:
+def _latency(shown: Shown) -> "Table":
     rows = []
     for part, seconds in shown.tally.seconds.items():
         slow = quantiles(seconds, n=20, method="inclusive")[-1] if len(seconds) > 1 else seconds[0]
@@ -181,7 +181,7 @@ def _latency(shown: Shown) -> Table:
     return terminal_table("Latency (seconds per problem)", ["part", "mean", "median", "95th percentile"], rows)
 
 
-def _tokens(shown: Shown) -> Table:
+def _tokens(shown: Shown) -> "Table":
     usage, n = list(shown.tally.usage.values()), shown.n
     usage += [add_rows(usage, "all")] if len(usage) > 1 else []
     rows = [
@@ -226,7 +226,10 @@ def terminal_table(
     rows: Sequence[Sequence[str]],
     text_columns: Container[int] = (0,),
     notes: Sequence[str] = (),
-) -> Table:
+) -> "Table":
+    from rich import box
+    from rich.table import Table
+
     table = Table(
         title=terminal(title),
         caption=terminal("\n".join(notes)),

@@ -30,7 +30,7 @@ def read_exemplars(path: Path, tasks: Collection[str]) -> dict[str, tuple[FileEx
     for row in _yaml_rows(path, tasks) if is_yaml else read_table(path, (*_PARTS, "task")):
         task = row.typed("task").strip()
         _require_known(row, "task", task, [*tasks] if task else [task])
-        found.setdefault(task, []).append(_exemplar(row))
+        found.setdefault(task, []).append(_exemplar(row, "\n" if is_yaml else None))
     return {task: tuple(exemplars) for task, exemplars in found.items()}
 
 
@@ -78,14 +78,18 @@ def _values(place: Row, node: yaml.Node) -> Any:
     raise place.error("simulated takes a short list of plain values; put a date in quotes")
 
 
-def _exemplar(row: Row) -> FileExemplar:
+def _exemplar(row: Row, padding: str | None) -> FileExemplar:
+    """A YAML block ends in a newline, and a cell may have stray spaces."""
     for part in (part for part in ("question", "answer") if not row.text(part).strip()):
         raise row.error(f'the exemplar has no "{part}"; add it')
     simulated = row.structure("simulated") if row.cell("simulated") not in (None, "") else []
     if not isinstance(simulated, list):
         raise row.error('"simulated" is not a list; write it like [true, "fruit"]')
     texts = row.text("question"), row.typed("answer"), row.text("reasoning"), row.text("program")
-    return FileExemplar(*texts, simulated=tuple(simulated), place=f"{row.path}, {row.place}")
+    question, answer, reasoning, program = (text.strip(padding) for text in texts)
+    return FileExemplar(
+        question, answer, reasoning, program, simulated=tuple(simulated), place=f"{row.path}, {row.place}"
+    )
 
 
 def _require_known(place: Row, what: str, name: str, known: Collection[str]) -> None:

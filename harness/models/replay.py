@@ -63,7 +63,8 @@ class Unfinished(Recording):
 
     def calls(self) -> Iterator[Call]:
         calls = read_calls(self.folder, lambda try_id: try_id not in self._finished)
-        return (call for call in calls if call.type == "model" and "text" in call.result)
+        with suppress(UsageError):  # what follows a damaged line is asked for again
+            yield from (call for call in calls if call.type == "model" and "text" in call.result)
 
 
 class NotRecordedError(InfrastructureError):

@@ -126,10 +126,11 @@ def group_runs(runs: Sequence[LoadedRun]) -> list[Entry]:
     entries = []
     for same_bench in grouped(results, lambda pair: names[pair[0].folder].bench).values():
         has_columns = len({result.tasks for _, result in same_bench}) > 1
-        warnings = _grading_differences([run.run for run, _ in same_bench])
         for (name, tasks), seeds in grouped(same_bench, lambda pair: (names[pair[0].folder], pair[1].tasks)).items():
             own_runs, own_results = zip(*seeds, strict=True)
             column = name.bench + (tasks_label(own_runs[0].run, tasks) if has_columns else "")
+            alike = [run.run for run, _ in same_bench if names[run.folder].model == name.model]
+            warnings = _grading_differences(alike, [run.run for run, _ in same_bench])
             entries.append(Entry(name, column, own_runs, own_results, warnings))
     return sorted(
         entries, key=lambda entry: (entry.base, natural(entry.bench), natural(entry.model), method_order(entry))
@@ -142,8 +143,11 @@ def method_order(entry: Entry) -> tuple[bool, float, list[str | int]]:
     return entry.oracle, math.inf if rank is None else rank, natural(entry.method)
 
 
-def _grading_differences(runs: Sequence[Run]) -> tuple[str, ...]:
-    versions = {(run.grading.grader, run.grading.data) for run in runs}
-    if len(versions) > 1 or len({run.grading.code for run in runs} - {""}) > 1:
+def _grading_differences(of_model: Sequence[Run], every: Sequence[Run]) -> tuple[str, ...]:
+    def differ(runs: Sequence[Run]) -> bool:
+        versions = {(run.grading.grader, run.grading.data) for run in runs}
+        return len(versions) > 1 or len({run.grading.code for run in runs} - {""}) > 1
+
+    if differ(of_model):
         return ("runs of this benchmark differ in grader or data; run them again to grade them alike",)
-    return ()
+    return ("the models' runs of this benchmark differ in grader or data",) if differ(every) else ()

@@ -69,7 +69,10 @@ def forecast(job: Job, folder: Path, result: Result, paid: set[object]) -> Forec
             notes |= dict.fromkeys(note for note in call.result.get("notes", ()) if "estimated" in note)
     amounts = [{problem: add_known(call[part] for call in used[problem]) for problem in done} for part in range(3)]
     prompt, generated, cost = (total(each, job.problems) for each in amounts)
-    spent, seconds = add_known(amounts[-1].values()), _seconds_left(job, folder, result, {id_: spared[id_] for id_ in done})
+    spent, seconds = (
+        add_known(amounts[-1].values()),
+        _seconds_left(job, folder, result, {id_: spared[id_] for id_ in done}),
+    )
     return Forecast(job, len(done), prompt, generated, cost, spent, seconds, tuple(notes))
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..contracts.config import Options
+from ..errors import UsageError
 
 OBJECT = "_object_"  # the key that stands beside `_target_`
 _held: dict[str, Any] = {}
@@ -24,6 +25,8 @@ def holding(given: object) -> Iterator[Options]:
 
 
 def held(token: str) -> Any:
+    if token not in _held:
+        raise UsageError("This run was made from an object in Python; make it again with harness.run.")
     return _held[token]
 
 

@@ -36,7 +36,8 @@ class UnsuitedError(UsageError):
     """The method does not go with this benchmark or model. A sweep skips the pair."""
 
 
-def plan(given: Mapping[str, Any]) -> Job:
+def plan(given: Mapping[str, Any], *, to_run: bool = True) -> Job:
+    """A job that is only looked at needs no digests of its source."""
     config = cast(Config, {key: given[key] for key in given if key != SWEEP})  # checked below, part by part
     for option, _ in (secret for secret in secrets_in(config) if secret[1] == REDACTED):
         raise UsageError(f"Option {option} is a secret, which no record or message keeps; add +{option}=VALUE.")
@@ -45,11 +46,11 @@ def plan(given: Mapping[str, Any]) -> Job:
     options, files = set_apart(config["method"])
     method: Method = build(options, "method")
     launcher: Launcher = build(config["sandbox"], "sandbox")
-    base = plan(_base_config(config)) if config["bench"].get("base") else None
+    base = plan(_base_config(config), to_run=to_run) if config["bench"].get("base") else None
     benchmark, catalog = load_benchmark(config["bench"])
     model = base.model if base else _model(config, settings, benchmark, catalog)
-    code = _code(options, [*targets_in(method_options(options, method)), solve.__module__])
-    grading = grading_code(config["bench"])
+    code = _code(options, [*targets_in(method_options(options, method)), solve.__module__]) if to_run else ""
+    grading = grading_code(config["bench"]) if to_run else ""
     job = Job(config, settings, benchmark, catalog, method, model, launcher, base, code, grading, Replacements())
     _require_suited(job)
     if files:

@@ -11,7 +11,7 @@ import pytest
 from harness.records.reader import find_runs, read_run, read_samples
 from harness.runner.forecast import total
 from harness.runner.order import ProblemRef
-from tests.models.mock_server import completion, prompt_of
+from tests.models.mock_server import BROKEN, completion, prompt_of
 
 PRICES = ("model.prompt_price=1000", "model.generated_price=4000")
 SUMS = ("bench=fresh", "bench.tasks=[arithmetic]")
@@ -80,6 +80,12 @@ def test_a_cap_counts_what_was_spent_before_there_were_prices(harness):
     spent = sum(charges(harness))
     harness("method=cot", *SUMS, "limit=20", *PRICES, f"budget.total_cost={spent * 0.99}", status=5)
     assert len(harness.server.requests) == 10
+
+
+def test_under_a_cap_a_server_that_goes_down_ends_the_job(harness):
+    harness.server.script = lambda body: "So the answer is 2." if len(harness.server.requests) < 30 else BROKEN
+    harness("method=cot", *SUMS, "concurrency=1", "budget.total_tokens=10000", status=3)
+    assert len(harness.server.requests) < 250
 
 
 def test_a_cap_covers_controls(harness):

@@ -73,8 +73,7 @@ def _kind_of(path: Path) -> Sequence[str] | None:
 
 
 def _first_object(path: Path) -> dict[str, Any]:
-    """A list of rows is not parsed here, as none of these tools writes one."""
-    text = read_text(path).lstrip("\ufeff \t\n")
+    text = read_text(path).lstrip("\ufeff \t\n[")
     with suppress(ValueError, RecursionError):
         if text.startswith("{"):
             return dict(json.JSONDecoder(strict=False).raw_decode(text)[0])

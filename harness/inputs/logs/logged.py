@@ -7,6 +7,9 @@ from typing import Any
 from ..outputs import TheirVerdict
 from ..rows import Row
 
+_VERDICTS = dict.fromkeys(("c", "correct", "true", "1", "1.0"), True)
+_VERDICTS |= dict.fromkeys(("i", "n", "incorrect", "false", "0", "0.0"), False)
+
 
 @dataclass(frozen=True)
 class Logged:
@@ -35,5 +38,5 @@ def asked_in(prompt: Any) -> list[str]:
 def verdict_in(score: Any) -> bool | None:
     """None for a partial score, or one that is no verdict."""
     if isinstance(score, str):
-        return {"c": True, "correct": True, "true": True, "i": False, "n": False, "false": False}.get(score.lower())
+        return _VERDICTS.get(score.lower())
     return bool(score) if isinstance(score, int | float) and score in (0, 1) else None
