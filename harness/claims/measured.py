@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..grouping import grouped
-from ..records.account import Scores, Weights
+from ..records.account import Scores, Weights, problems_in
 from ..records.schema import Run, Sample
 from ..records.statistics import Paired, compare, differences, problem_scores, weighted_only
 from ..records.usage import add_known
@@ -55,7 +55,7 @@ class Measured:
 
     @property
     def total(self) -> int:
-        return sum(size for task, size in self.run.tasks.items() if self.weights.get(task))
+        return problems_in(self.run, self.weights)
 
     def meets(self, other: "Measured") -> bool:
         return (self.bench, self.model, self.run.protocol) == (other.bench, other.model, other.run.protocol)

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -45,11 +45,12 @@ class Outcome:
         """Where a cap has ended them, the runs of a benchmark are cut to the problems that all have done."""
         if self.status != CAPPED:
             return self.runs
-        alike = grouped(self.runs, lambda each: (each.run.label("bench"), each.selection, each.run.identity["seed"]))
-        reach = {
-            each.path: min(filter(None, (o.reach for o in own)), default=0) for own in alike.values() for each in own
-        }
-        return [Shown.of(each.path, Account.read(each.path), each.selection, reach[each.path]) for each in self.runs]
+        alike = grouped(self.runs, _problems_of)
+        reach = {key: min(filter(None, (each.reach for each in own)), default=0) for key, own in alike.items()}
+        return [
+            Shown.of(each.path, Account.read(each.path), each.selection, reach[_problems_of(each)])
+            for each in self.runs
+        ]
 
     @cached_property
     def finished(self) -> list["Measured"]:
@@ -59,6 +60,10 @@ class Outcome:
         runs = [*self.runs, *_shown([job.base for job in self.jobs if job.base])]
         distinct = {(each.path, each.result.keys): each.measured for each in runs if each.result.complete and each.n}
         return over_seeds(distinct.values())
+
+
+def _problems_of(shown: Shown) -> Hashable:
+    return shown.run.label("bench"), shown.selection, shown.run.identity["seed"]
 
 
 def _shown(jobs: Sequence[Job]) -> list[Shown]:

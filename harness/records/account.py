@@ -37,6 +37,11 @@ def headline(run: Run, tasks: Collection[str]) -> tuple[str, Weights]:
     return POOLED, dict.fromkeys(tasks, 1) | run.tasks
 
 
+def problems_in(run: Run, weights: Weights) -> int:
+    """How many the benchmark has in the tasks that count."""
+    return sum(size for task, size in run.tasks.items() if weights.get(task))
+
+
 def average(scores: Scores, weights: Weights) -> float:
     """With the weights renormalised over the tasks present."""
     by_task = defaultdict(list)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..claims.measured import Measured, Spending
 from ..grouping import grouped
-from ..records.account import Result, Scores, headline, tasks_label, weighting
+from ..records.account import Result, Scores, headline, problems_in, tasks_label, weighting
 from ..records.schema import Run
 from ..records.shortfall import Shortfall
 from ..records.statistics import Estimate, accuracy
@@ -84,7 +84,7 @@ class Entry:
 
     @property
     def total(self) -> int:
-        return sum(size for task, size in self.run.tasks.items() if self.weights.get(task))
+        return problems_in(self.run, self.weights)
 
     @property
     def count(self) -> str:

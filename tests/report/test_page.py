@@ -181,6 +181,7 @@ async def test_a_search_reads_whole_questions_and_follows_the_typing(page, tmp_p
         await page.locator("#find").press_sequentially(typed)
         await expect(page.locator("#count")).to_have_text(count)
         await expect(page.locator("#find")).to_have_value(typed)
+    assert "a=" in page.url
     await page.keyboard.press("Enter")
     await expect(page.locator("#found h2")).to_have_text("754")
 

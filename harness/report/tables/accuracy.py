@@ -6,7 +6,7 @@ from typing import get_args
 
 from ...contracts.problems import Status
 from ...grouping import grouped
-from ...records.account import HARMONIC, POOLED, Scores
+from ...records.account import HARMONIC, POOLED, Scores, problems_in
 from ...records.shortfall import TOLERATED
 from ...records.statistics import accuracy, by_task, harmonic_accuracy, problem_scores, weighted_only
 from ...text import natural
@@ -118,7 +118,7 @@ def other_averages(entries: Sequence[Entry]) -> Table:
         if entry.run.traits.harmonic_mean and set(entry.tasks) == set(entry.run.tasks):
             estimates += [(HARMONIC + rule, harmonic_accuracy(own), entry.run.tasks) for rule, own in readings.items()]
         for name, estimate, weights in estimates:
-            total = sum(size for task, size in entry.run.tasks.items() if weights.get(task))
+            total = problems_in(entry.run, weights)
             rows.append(Row(about(entry) | {"Measure": name, "Accuracy": percent(estimate, count=total)}, (entry,)))
     caption = f"{INTERVAL} Each is renormalised over the tasks present. Exact match is the published scoring rule."
     return Table("Other averages", "Accuracy", caption, rows)

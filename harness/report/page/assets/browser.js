@@ -52,7 +52,7 @@ function notFound(what) {
 }
 
 async function browse(asked) {
-  const state = { a: allSides()[0].keys, ca: "", b: "", cb: "", task: "", show: "", find: "", ...asked };
+  const state = { ca: "", b: "", cb: "", task: "", show: "", find: "", ...asked };
   const [a, b] = [sideOf(state.a, state.ca), state.b && sideOf(state.b, state.cb)];
   if (!a || b === null || (b && b.bench !== a.bench)) return notFound("run");
   const sought = folded(state.find);

@@ -6,11 +6,12 @@ const find = document.getElementById("find");
 let showing = Promise.resolve();
 
 async function show() {
-  const asked = location.hash;
   const views = [...document.querySelectorAll("[data-view]")];
-  const view = views.find((each) => `#${each.dataset.view}` === asked.split("?")[0]) ?? views.find((each) => each.childElementCount);
+  const view = views.find((each) => `#${each.dataset.view}` === location.hash.split("?")[0]) ?? views.find((each) => each.childElementCount);
   if (view.id === "browser") {
-    const state = stateOf(asked);
+    const state = { a: allSides()[0].keys, ...stateOf(location.hash) };
+    history.replaceState(null, "", address(state, state)); // so that a saved link always names its run
+    const asked = location.hash;
     if (find.value !== (state.find ?? "")) find.value = state.find ?? "";
     const { choices, content } = await browse(state).catch((error) => ({ choices: [], content: el("p.warning", error.message) }));
     if (location.hash !== asked) return;
