@@ -105,16 +105,25 @@ async def test_a_papers_limit_holds_only_in_its_preset_and_in_stored_runs(name, 
 
 
 @pytest.mark.parametrize(
-    "part", ["gsm8k", "mbpp", *(pytest.param(part, marks=pytest.mark.slow) for part in ("bbh", "humaneval", "ds1000"))]
+    "part",
+    [
+        "gsm8k",
+        "mbpp",
+        "smollm3/gsm8k",
+        "smollm3/gsm_hard",
+        *(pytest.param(part, marks=pytest.mark.slow) for part in ("bbh", "humaneval", "ds1000")),
+    ],
 )
 async def test_the_studys_presets_keep_its_settings(part):
     jobs = compose_jobs("config", [f"experiment=study/{part}"])
-    stored = [read_run(run).config["method"] for run in find_runs(ROOT / "results/study" / part)]
+    bench = part.rpartition("/")[2]
+    configs = [read_run(run).config for run in find_runs(ROOT / "results/study" / bench)]
+    stored = [config["method"] for config in configs if config["model"]["name"] == jobs[0]["model"]["name"]]
     assert len(jobs) == len(stored)
 
     def settings(options):
         """Without those that make no difference to this part."""
-        idle = set() if part == "gsm8k" else {"paper_limits", "shots"}
+        idle = set() if bench.startswith("gsm") else {"paper_limits", "shots"}
         idle |= set() if options.get("variant", "").endswith("lm") else {"short_answers"}
         if "horizons" in options:  # its signal has been corrected since
             idle |= {"grid_order", "top_k", "verdicts", "drafts"}
