@@ -34,7 +34,8 @@ def show_differences(outcome: Outcome) -> None:
             continue
         header = ["their rule", "samples", "they pass", "we pass", "only they", "only we"]
         say(terminal_table("Beside the log's own verdicts", header, list(_counts(tallies))))
-        rows.sort(key=lambda row: (len(tallies[row[0]]) - sum(b for _, b in tallies[row[0]]), row[0], natural(row[1])))
+        they_fail = {rule: sum(not passed for _, passed in pairs) for rule, pairs in tallies.items()}
+        rows.sort(key=lambda row: (they_fail[row[0]], row[0], natural(row[1])))
         file = io.StringIO()
         csv.writer(file, lineterminator="\n").writerows([_HEADER, *(map(escape.spreadsheet, row) for row in rows)])
         replace_file(shown.path / FILE, [file.getvalue()])

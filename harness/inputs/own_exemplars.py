@@ -9,7 +9,6 @@ from typing import Any
 import yaml
 
 from ..contracts.problems import FileExemplar
-from ..errors import UsageError, require_known
 from .rows import Row, column_key, row_of
 from .tables import read_table
 from .yaml_nodes import named, place_of, read_nodes, text_of
@@ -29,7 +28,7 @@ def read_exemplars(path: Path, tasks: Collection[str]) -> dict[str, tuple[FileEx
     found: dict[str, list[FileExemplar]] = {}
     for row in _yaml_rows(path, tasks) if is_yaml else read_table(path, (*_PARTS, "task")):
         task = row.typed("task").strip()
-        _require_known(row, "task", task, [*tasks] if task else [task])
+        row.require_known("task", task, [*tasks] if task else [task])
         found.setdefault(task, []).append(_exemplar(row, "\n" if is_yaml else None))
     return {task: tuple(exemplars) for task, exemplars in found.items()}
 
@@ -59,11 +58,11 @@ def _yaml_rows(path: Path, tasks: Collection[str]) -> Iterator[Row]:
     for task, place, listed in named(path, root, "tasks") if is_by_task else [(EVERY_TASK, place_of(path, root), root)]:
         if not isinstance(listed, yaml.SequenceNode) or not listed.value:
             raise place.error('expected a list of exemplars, each starting with "- question:"')
-        _require_known(place, "task", task, [*tasks] if task else [task])
+        place.require_known("task", task, [*tasks] if task else [task])
         for entry in listed.value:
             cells: list[tuple[str, Any]] = [("task", task)]
             for name, where, node in named(path, entry, "an exemplar's parts"):
-                _require_known(where, "part", part := column_key(name), _PARTS)
+                where.require_known("part", part := column_key(name), _PARTS)
                 cells.append((part, _values(where, node) if part == "simulated" else text_of(path, node, name)))
             yield row_of(path, place_of(path, entry).line, cells)
 
@@ -90,10 +89,3 @@ def _exemplar(row: Row, padding: str | None) -> FileExemplar:
     return FileExemplar(
         question, answer, reasoning, program, simulated=tuple(simulated), place=f"{row.path}, {row.place}"
     )
-
-
-def _require_known(place: Row, what: str, name: str, known: Collection[str]) -> None:
-    try:
-        require_known(what, [name], known)
-    except UsageError as error:
-        raise place.error(str(error).removesuffix(".")) from None

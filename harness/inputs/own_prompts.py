@@ -12,7 +12,7 @@ from jinja2 import meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from ..contracts.problems import Problem
-from ..errors import UsageError, require_known
+from ..errors import UsageError
 from ..prompts import Prompts, Templates
 from .rows import Row
 from .yaml_nodes import named, read_nodes, text_of
@@ -30,8 +30,11 @@ class _Own:
     text: str
     place: Row  # of its first line
 
+    def at(self, line: int) -> Row:
+        return self.place._replace(line=self.place.line + line - 1)
+
     def error(self, line: int, cause_and_fix: str) -> UsageError:
-        return self.place._replace(line=self.place.line + line - 1).error(cause_and_fix.removesuffix("."))
+        return self.at(line).error(cause_and_fix.removesuffix("."))
 
 
 class _Replaced(Templates):
@@ -58,10 +61,7 @@ def read_prompts(path: Path, files: Sequence[Prompts]) -> tuple[dict[Path, Templ
     known, texts = dict(_names(files)), {}
     own: dict[Prompts, dict[str, _Own]] = {}
     for name, place, node in named(path, read_nodes(path), "templates"):
-        try:
-            require_known("template", [name], known)
-        except UsageError as error:
-            raise _Own("", place).error(1, str(error)) from None
+        place.require_known("template", name, known)
         prompts, its_name = known[name]
         texts[name] = text_of(path, node, f"the template {name}")
         first_line = node.start_mark.line + 1 + (getattr(node, "style", None) in ("|", ">"))
@@ -132,10 +132,7 @@ def _check_values(name: str, own: _Own, theirs: Templates, ours: Templates) -> N
     for value in sorted(used - known):
         if not known:
             raise own.error(_line_of(value, own.text), f"{name} is given no values, and so not {value!r}")
-        try:
-            require_known("value", [value], known if "." in value else values)
-        except UsageError as error:
-            raise own.error(_line_of(value, own.text), str(error)) from None
+        own.at(_line_of(value, own.text)).require_known("value", value, known if "." in value else values)
     for value in sorted(known):
         if found := re.search(rf"(?<!{{){{ *{re.escape(value)} *}}(?!}})", own.text):
             line = own.text.count("\n", 0, found.start()) + 1

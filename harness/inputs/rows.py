@@ -5,13 +5,13 @@ import json
 import math
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import UsageError
+from ..errors import UsageError, require_known
 from .saved_structures import saved_structure
 
 MIB = 2**20
@@ -61,6 +61,12 @@ class Row(NamedTuple):
 
     def error(self, cause_and_fix: str) -> UsageError:
         return UsageError(f"{self.path}, {self.place}: {cause_and_fix}.")
+
+    def require_known(self, what: str, name: str, known: Collection[str]) -> None:
+        try:
+            require_known(what, [name], known)
+        except UsageError as error:
+            raise self.error(str(error).removesuffix(".")) from None
 
     def has(self, column: str) -> bool:
         return column_key(column) in self.cells

@@ -86,9 +86,10 @@ def read_samples(folder: Path) -> Iterator[Sample]:
     return map(sample_of, sample_rows(folder))
 
 
-def read_calls(folder: Path, wanted: Callable[[str], bool] = lambda try_id: True) -> Iterator[Call]:
+def read_calls(folder: Path, wanted: Callable[[str], bool] | None = None) -> Iterator[Call]:
     """Every call once, those of abandoned tries included."""
-    return (_parsed(row, partial(load, Call)) for row in call_rows(folder) if wanted(field_of(row, "try_id")))
+    rows = (row for row in call_rows(folder) if wanted is None or wanted(field_of(row, "try_id")))
+    return (_parsed(row, partial(load, Call)) for row in rows)
 
 
 def field_of(row: Row, name: str) -> str:
