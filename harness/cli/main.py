@@ -17,25 +17,38 @@ from .usage import BAD_INPUT, BUG, COMMANDS, DONE, INCOMPLETE, help_text
 _HARNESS = Path(__file__).parents[1]
 
 
-class _Scrubbing:
+class _Outlet:
     """Hydra, the launchers and tracebacks all quote options, so secrets are taken out where text leaves."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
 
     def write(self, text: str) -> int:
-        return self._stream.write(scrubbed(text) if isinstance(text, str) else text)
+        with self._outliving_its_reader():
+            return self._stream.write(scrubbed(text) if isinstance(text, str) else text)
+        return len(text)
+
+    def flush(self) -> None:
+        with self._outliving_its_reader():
+            self._stream.flush()
+
+    @contextmanager
+    def _outliving_its_reader(self) -> Iterator[None]:
+        """After `| head`, a command still finishes its work and exits with the status that the work earned."""
+        try:
+            yield
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
 
 
 def main(arguments: list[str]) -> int:
-    if not arguments or {"-h", "--help", "help"} & set(arguments):
-        print(help_text(next((argument for argument in arguments if argument in COMMANDS), None)))
-        return DONE
     with keeping_secrets(arguments):
-        return _status_of(arguments)
+        status = _status_of(arguments)
+        sys.stdout.flush()
+        return status
 
 
 @contextmanager
@@ -43,7 +56,7 @@ def keeping_secrets(arguments: list[str]) -> Iterator[None]:
     remember(dict(os.environ))
     for argument in arguments:
         remember_typed(argument)
-    out, err = (cast(TextIO, _Scrubbing(stream)) for stream in (sys.stdout, sys.stderr))
+    out, err = (cast(TextIO, _Outlet(stream)) for stream in (sys.stdout, sys.stderr))
     with redirect_stdout(out), redirect_stderr(err):
         yield
 
@@ -61,9 +74,6 @@ def _status_of(arguments: list[str]) -> int:
         place = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
         if isinstance(error, SystemExit) and (place.name == "argparse.py" or "hydra" in place.parts):
             return BAD_INPUT if error.code else DONE  # they have said why
-        if isinstance(error, BrokenPipeError) and arguments[0] in ("show", "preview"):  # as after `| head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return DONE
         if is_disk_full(error):
             return _fail("The disk is full; free some space, and the same command resumes the run.", INCOMPLETE)
         if isinstance(error, OSError) and error.filename and _is_about_our_folders(error):
@@ -74,6 +84,9 @@ def _status_of(arguments: list[str]) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    if not arguments or {"-h", "--help", "help"} & set(arguments):
+        print(help_text(next((argument for argument in arguments if argument in COMMANDS), None)))
+        return DONE
     name = arguments[0]
     if name in COMMANDS:
         return int(getattr(import_module(f".{COMMANDS[name].module}", __package__), name)(arguments[1:]))

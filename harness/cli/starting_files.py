@@ -11,6 +11,7 @@ from ..inputs.own_exemplars import starting_exemplars
 from ..inputs.own_prompts import starting_prompts
 from ..paths import make_folder, replace_file
 from ..runner.instantiate import build
+from ..runner.order import tasks_asked
 from ..runner.plan import load_benchmark
 from ..runner.replacements import exemplars_of, prompts_of
 from .config import compose_jobs
@@ -48,8 +49,7 @@ def copy(arguments: list[str]) -> int:
 
 def _exemplars(method: Method, bench: Options) -> dict[str, list[FileExemplar]]:
     benchmark, catalog = load_benchmark(bench)
-    named = bench.get("tasks")
-    tasks = [str(named)] if isinstance(named, str | int) else list(named or catalog.default_tasks or catalog.tasks)
+    tasks = tasks_asked(bench.get("tasks"), catalog)
     require_known("task", tasks, catalog.tasks)
     firsts = (benchmark.problem(catalog.tasks[task][0]) for task in tasks if catalog.kind in method.kinds)
     return {problem.task: shown for problem in firsts if (shown := list(exemplars_of(method, problem)))}

@@ -21,7 +21,7 @@ from ..records.schema import Selection
 from ..solving.attempts import Oracle, Solved, solve
 from .grader import grades_in_sandbox
 from .objects import OBJECT
-from .order import ProblemRef, SeededOrder
+from .order import ProblemRef, SeededOrder, tasks_asked
 from .replacements import Replacements, set_apart
 from .settings import Settings
 
@@ -62,9 +62,8 @@ class Job:
 
     @cached_property
     def _asked(self) -> Selection:
-        named = self.config["bench"].get("tasks")
-        tasks = [named] if isinstance(named, str | int) else named or self.catalog.default_tasks or self.catalog.tasks
-        return Selection(tuple(map(str, tasks)), self.settings.limit, self.settings.ids, self.settings.samples)
+        tasks = tasks_asked(self.config["bench"].get("tasks"), self.catalog)
+        return Selection(tasks, self.settings.limit, self.settings.ids, self.settings.samples)
 
     @cached_property
     def problems(self) -> list[ProblemRef]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from ..contracts.problems import Catalog
 from ..digests import digest
 from ..errors import require_known
 from ..records.schema import Selection
@@ -13,6 +14,12 @@ class ProblemRef(NamedTuple):
     id: str
     task: str
     position: int
+
+
+def tasks_asked(named: str | int | Iterable[str | int] | None, catalog: Catalog) -> tuple[str, ...]:
+    """By `bench.tasks`, which names one task, several or none."""
+    tasks = [named] if isinstance(named, str | int) else named or catalog.default_tasks or catalog.tasks
+    return tuple(map(str, tasks))
 
 
 class SeededOrder:

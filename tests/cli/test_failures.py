@@ -76,3 +76,23 @@ def test_each_command_has_its_own_help(harness, command):
     assert all(f"  {option}=" in printed for option in options_of(command))
     assert ("tolerance=" in printed, "  outputs=" in printed) == (command == "check", command == "score")
     assert "smollm2" not in printed
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["method=cot", "bench=fresh", "limit=3"], 0),
+        (["method=cot", "bench=fresh", "limit=50", "concurrency=1", "budget.total_tokens=1"], 5),
+        (["show", f"results_dir={ROOT}/tests/fixtures/replay"], 0),
+        (["--help"], 0),
+        (["method=none"], 2),
+    ],
+)
+def test_a_command_whose_reader_has_left_ends_with_the_status_of_its_work(
+    harness, monkeypatch, arguments, status, unbuffered
+):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
+    process = harness.start(*arguments)
+    process.stdout.close()
+    assert process.wait(120) == status

@@ -30,12 +30,13 @@ def read_replies(
 ) -> tuple[Outputs, list[str]]:
     """By problem id, with notes on those that are left out. `path` may also be a plain file of outputs."""
     files = _files(path)
-    kinds = [_kind_of(file) for file in files]
+    firsts = {file: _first_object(file) for file in files}
+    kinds = [_kind_of(first) for first in firsts.values()]
     if requests and kinds != [batch.KEYS]:
         raise UsageError(f"Option requests has no effect, as {path} holds no results of a batch; leave it out.")
     if kinds == [None]:
         return read_aligned_outputs(path, benchmark, catalog), []
-    logged = [each for file, kind in zip(files, kinds, strict=True) for each in _logged(file, kind, requests)]
+    logged = [each for file, first in firsts.items() for each in _logged(file, first, requests)]
     if not (answered := [each for each in logged if each.reply is not None]):
         raise UsageError(f"{path} holds no reply; it was logged without samples, or every request in it failed.")
     failed = len(logged) - len(answered)
@@ -64,15 +65,17 @@ def _files(path: Path) -> list[Path]:
     return files
 
 
-def _kind_of(path: Path) -> Sequence[str] | None:
+def _kind_of(first: dict[str, Any] | None) -> Sequence[str] | None:
     """The keys that tell it."""
-    if path.suffix.lower() == ".eval":
+    if first is None:
         return inspect_ai.KEYS
-    first = _first_object(path)
     return next((keys for keys in (lm_eval.KEYS, inspect_ai.KEYS, batch.KEYS) if first.keys() >= set(keys)), None)
 
 
-def _first_object(path: Path) -> dict[str, Any]:
+def _first_object(path: Path) -> dict[str, Any] | None:
+    """None for Inspect's archive, which is no text."""
+    if path.suffix.lower() == ".eval":
+        return None
     text = read_text(path).lstrip("\ufeff \t\n[")
     with suppress(ValueError, RecursionError):
         if text.startswith("{"):
@@ -80,11 +83,11 @@ def _first_object(path: Path) -> dict[str, Any]:
     return {}
 
 
-def _logged(path: Path, kind: Sequence[str] | None, requests: Path | None) -> Iterator[Logged]:
+def _logged(path: Path, first: dict[str, Any] | None, requests: Path | None) -> Iterator[Logged]:
+    kind = _kind_of(first)
     try:
         if kind == inspect_ai.KEYS:
-            is_zip = path.suffix.lower() == ".eval"
-            samples = inspect_ai.archived_samples(path) if is_zip else _first_object(path).get("samples") or ()
+            samples = inspect_ai.archived_samples(path) if first is None else first.get("samples") or ()
             for number, sample in enumerate(samples, 1):
                 yield inspect_ai.read_sample(sample, Row(path, number, {}, "sample"))
             return
