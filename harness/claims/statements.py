@@ -16,6 +16,7 @@ from ..paths import make_folder, replace_file
 from ..records.reader import load
 
 SUFFIX = ".claims.json"
+OWN = "own"  # the name of claims that come from no preset
 CONTROL = "control"
 """In place of a method: the other's control, at equal tokens."""
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..claims.statements import CONTROL, Claim, Pairing, Stated, Statement
+from ..claims.statements import CONTROL, OWN, Claim, Pairing, Stated, Statement
 from ..contracts.config import Options
 from ..errors import UsageError, require_known
 from ..runner.instantiate import construct
@@ -48,7 +48,7 @@ def statement_of(configs: Sequence[Options], arguments: Sequence[str]) -> Statem
     benches = {*presets.names("bench"), *(side.benches[0] for side in sides)}
     require_known("bench in claims", [each.bench.partition(" ")[0] for each in claims if each.bench], sorted(benches))
     stated = {claim.subject: Stated(claim, tuple(dict.fromkeys(_pairings(claim, sides)))) for claim in claims}
-    return Statement(configs[0][SWEEP]["experiment"] or "own", tuple(stated.values())) if claims else None
+    return Statement(configs[0][SWEEP]["experiment"] or OWN, tuple(stated.values())) if claims else None
 
 
 def wants_control(config: Options) -> bool:

@@ -9,6 +9,7 @@ from typing import get_args
 from ..contracts.problems import Status
 from ..errors import UsageError, require_known
 from ..grouping import grouped
+from ..records.account import Account, tasks_label
 from ..records.reader import RUN, field_of, read_calls, read_run, require_runs, sample_of, sample_rows, solving_run
 from ..records.schema import Call
 from ..text import natural, plural, some
@@ -70,16 +71,26 @@ def _list_runs(folders: Sequence[Path]) -> None:
     rows = [("run", "accuracy", "samples", "")]
     for folder in folders:
         try:
-            run = read_run(folder)
+            for accuracy, count, title in _held_in(folder):
+                rows.append((str(folder), "" if accuracy is None else f"{accuracy:.1%}", count, title))
         except UsageError as error:
             rows.append((str(folder), "", "", str(error)))
-            continue
-        count = f"{run.summary.n:,}" + ("" if run.complete else f" of {run.summary.asked:,}, PARTIAL")
-        accuracy = run.summary.accuracy if run.headline is None else run.headline
-        rows.append((str(folder), "" if accuracy is None else f"{accuracy:.1%}", count, run.title))
     widths = [max(len(row[column]) for row in rows) for column in range(3)]
     for name, accuracy_text, count, title in rows:
         write(f"{name:<{widths[0]}}  {accuracy_text:>{widths[1]}}  {count:>{widths[2]}}  {title}".rstrip())
+
+
+def _held_in(folder: Path) -> Iterator[tuple[float | None, str, str]]:
+    """run.json sums up only the latest command, so a run that holds more is counted as the report counts it."""
+    run = read_run(folder)
+    results = Account.read(folder).results if run.rows > run.summary.n else []
+    if sum(len(each.marks) for each in results) > run.summary.n:
+        for each in results:
+            tasks = tasks_label(run, each.tasks) if len(results) > 1 else ""
+            yield each.accuracy, f"{len(each.marks):,}" + ("" if each.complete else ", PARTIAL"), run.title + tasks
+    else:
+        count = f"{run.summary.n:,}" + ("" if run.complete else f" of {run.summary.asked:,}, PARTIAL")
+        yield run.summary.accuracy if run.headline is None else run.headline, count, run.title
 
 
 def _show_run(folder: Path, ids: list[str], statuses: list[str], limit: str | None) -> None:

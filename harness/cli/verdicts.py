@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..claims.controls import Controlled
+from ..claims.statements import OWN
 from ..claims.verdicts import Finding
 from ..grouping import grouped
 from ..records.statistics import Estimate
@@ -44,7 +45,8 @@ def show_findings(findings: Sequence[Finding]) -> None:
         header = ["claim", "published", "measured", "n", "p", "verdict"]
         notes = [f"({number}) {source}" for number, source in enumerate(sources, 1)]
         notes.append(f"In points, with the 95% interval; p is adjusted for {plural(own[0].family, 'claim')}.")
-        say(terminal_table(f"Claims of {name} on {bench} with {model}", header, rows, (0, 5), notes))
+        whose = "Your claims" if name == OWN else f"Claims of {name}"
+        say(terminal_table(f"{whose} on {bench} with {model}", header, rows, (0, 5), notes))
 
 
 def _measured(difference: Estimate) -> tuple[str, str]:

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.cli.driving import ROOT, write_rows
+from tests.cli.driving import ROOT, headline, write_rows
 
 SORTING = ("bench=fresh", "bench.tasks=[word_sorting]")
 
@@ -16,6 +16,15 @@ def test_without_a_run_it_lists_the_runs(harness):
     assert "Records:" in harness("show", listed[0].split()[0])
     assert "stands for 2 runs" in harness("show", "fresh", "status=wrong", status=2)
     assert "did you mean" in harness("show", "fresh/cto/mock-0123456789", status=2)
+
+
+def test_a_later_and_smaller_command_hides_nothing_from_the_list(harness):
+    percent, _ = headline(harness("method=cot", *SORTING, "limit=24"))
+    harness("estimate", "method=cot", *SORTING, "limit=100", "pilot=4")
+    assert harness("show").splitlines()[1].split()[1:3] == [f"{percent}%", "24"]
+    harness("method=cot", "bench=fresh", "bench.tasks=[arithmetic]", "limit=3")
+    listed = [line.split() for line in harness("show").splitlines()[1:]]
+    assert [(row[2], row[-1]) for row in listed] == [("24", "tasks=word_sorting"), ("3", "tasks=arithmetic")]
 
 
 def test_a_sample_has_its_prompt_thought_reply_executions_answer_and_reason(harness):
