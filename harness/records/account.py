@@ -172,6 +172,17 @@ class Account:
         """Rows that run.json has counted and that are gone."""
         return max(0, max(self.run.rows, self.run.summary.n) - len(self.marks))
 
+    def summarised(self) -> Run:
+        """The run, with the counts of its latest command."""
+        latest = self.asked_by(self.run.selections[-1])
+        return replace(
+            self.run,
+            summary=latest.summaries[None],
+            headline=latest.accuracy,
+            complete=latest.complete,
+            rows=len(self.marks),
+        )
+
     def asked_by(self, selection: Selection, first: int | None = None) -> Result:
         """What counts of one command's problems, or of the `first` so many in the seeded order."""
         depth = None if self._is_imported else selection.samples

@@ -8,8 +8,11 @@ from typing import Any
 from ..digests import without_defaults
 from ..errors import UsageError
 from ..paths import replace_file
-from .reader import RUN, SAMPLES, read_run, read_samples, require_runs
-from .schema import Sample
+from ..text import plural
+from .account import Account
+from .reader import RUN, SAMPLES, read_marks, read_run, read_samples, require_runs
+from .schema import Run, Sample
+from .weights import changed_weights, weights_of
 from .writer import dump
 
 # What is named here is kept and all else dropped, so a field added to the records cannot leak by default.
@@ -46,11 +49,35 @@ def export(results_dir: Path, to: Path) -> list[Path]:
 
 
 def _export_run(folder: Path, target: Path) -> None:
+    """Whatever verdicts `target` has beyond the run's are kept, since an export may be their only record."""
     run = read_run(folder)
-    rows = [dump(_without_text(sample)) for sample in read_samples(folder)]  # first, so that damage writes nothing
+    rows = {sample.key: dump(_without_text(sample)) for sample in read_samples(folder)}  # so damage writes nothing
+    marks = {mark.key: mark for mark in read_marks(folder)}
+    judged = {key for key, mark in marks.items() if mark.correct is not None}
+    if others := {mark.key: mark for mark in read_marks(target) if mark.correct is not None and mark.key not in judged}:
+        run = Account(_joined(run, target, len(others)), (marks | others).values()).summarised()
+        rows |= {sample.key: dump(_without_text(sample)) for sample in read_samples(target) if sample.key in others}
     target.mkdir(parents=True, exist_ok=True)
-    replace_file(target / SAMPLES, rows)
+    replace_file(target / SAMPLES, rows.values())
     replace_file(target / RUN, [dump(_without_paths(asdict(replace(run, exported=True))), indent=1)])
+
+
+def _joined(run: Run, target: Path, lacking: int) -> Run:
+    """As if `run` had resumed the one exported to `target`."""
+    earlier = read_run(target)
+    differing = {
+        "the method's code differs": run.code != earlier.code,
+        "the grading differs": run.grading != earlier.grading,
+        "the weights differ": changed_weights(earlier, _without_paths(weights_of(run))),
+        "one of them was made with rerun=true": run.since != earlier.since,
+    }
+    for reason in filter(differing.get, differing):
+        raise UsageError(
+            f"{target} holds {plural(lacking, 'sample')} that the new run lacks, and they cannot be joined because "
+            f"{reason}; delete that folder to replace it, or export to another."
+        )
+    selections = [selection for selection in earlier.selections if selection not in run.selections]
+    return replace(run, selections=(*selections, *run.selections), sittings=earlier.sittings | run.sittings)
 
 
 def _without_text(sample: Sample) -> dict[str, Any]:

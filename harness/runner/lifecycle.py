@@ -4,7 +4,6 @@ import asyncio
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager
-from dataclasses import replace
 
 from ..records.account import Account
 from ..records.reader import read_marks, read_run
@@ -28,17 +27,6 @@ async def writing_to(folder: RunFolder, begun: Callable[[Run], Run]) -> AsyncIte
 
 
 def summarise(folder: RunFolder) -> None:
-    def summarised(run: Run) -> Run:
-        account = Account(run, read_marks(folder.path))
-        latest = account.asked_by(run.selections[-1])
-        return replace(
-            run,
-            summary=latest.summaries[None],
-            headline=latest.accuracy,
-            complete=latest.complete,
-            rows=len(account.marks),
-        )
-
-    if folder.update(summarised).complete:
+    if folder.update(lambda run: Account(run, read_marks(folder.path)).summarised()).complete:
         folder.release_claim()  # first, or two shards that end together would each leave it to the other
         folder.compact()

@@ -182,3 +182,18 @@ def test_shards_merge_and_another_count_repeats_nothing(harness):
     harness("-m", *command, "shards=2", "shard=0,1")
     assert len(harness.server.requests) == len(harness.samples) == 12
     assert read_run(harness.folder).complete
+
+
+def test_shards_on_machines_with_no_common_disk_meet_in_an_export(harness, tmp_path):
+    command = (*SORTING, "limit=12", "cache=false")
+    for shard in range(3):
+        own = f"results_dir={tmp_path / str(shard)}"
+        harness(*command, "shards=3", f"shard={shard}", own, status=3)
+        harness("export", own, f"to={tmp_path / 'joined'}")
+        (folder,) = find_runs(tmp_path / "joined")
+        assert read_run(folder).complete == (shard == 2)
+    harness(*command)
+    joined, whole = read_run(folder), harness.run
+    assert (joined.summary, joined.headline, joined.rows) == (whole.summary, whole.headline, 12)
+    assert sum(process.solved for process in joined.sittings.values()) == 12
+    harness("check", f"baseline={folder}", f"candidate={harness.folder}")

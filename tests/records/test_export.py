@@ -1,14 +1,16 @@
+import re
 from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from harness import Solution, UsageError
+from harness.records.account import Account
 from harness.records.export import export
-from harness.records.reader import read_run
-from harness.records.schema import AttemptRow
+from harness.records.reader import read_run, read_samples
+from harness.records.schema import AttemptRow, Selection
 from harness.report import load_runs
-from tests.report.records import drawn, sample, sitting, verdicts, write_run
+from tests.report.records import GRADING, drawn, sample, sitting, verdicts, write_run
 from tests.report.study import searched
 
 
@@ -55,6 +57,46 @@ def test_an_export_replaces_an_export_but_never_a_whole_run(tmp_path):
     for target, message in (("others", "whole run"), ("runs", "inside"), ("runs/kept", "inside")):
         with pytest.raises(UsageError, match=message):
             export(tmp_path / "runs", tmp_path / target)
+
+
+def test_a_smaller_run_costs_an_export_none_of_its_verdicts(tmp_path):
+    write_run(tmp_path / "large", verdicts("t", "1011"))
+    smaller = {"selections": (Selection(("t",), limit=2),), "sittings": {"second": sitting()}, "tasks": {"t": 4}}
+    write_run(tmp_path / "small", verdicts("t", "0?", sitting="second"), **smaller)
+    export(tmp_path / "large", tmp_path / "kept")
+    for _ in range(2):
+        (kept,) = export(tmp_path / "small", tmp_path / "kept")
+        assert [(each.correct, each.sitting) for each in read_samples(kept)] == [
+            (False, "second"),
+            (False, "first"),
+            (True, "first"),
+            (True, "first"),
+        ]
+        (held,) = Account.read(kept).results
+        assert (held.accuracy, held.complete, set(held.run.sittings)) == (0.5, True, {"first", "second"})
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"code": "edited"}, "code differs"),
+        ({"grading": replace(GRADING, grader="2")}, "grading differs"),
+        ({"sittings": {"first": replace(sitting(), model={"revision": "new"})}}, "weights differ"),
+        ({"since": 5.0}, "rerun=true"),
+    ],
+)
+def test_an_unlike_run_replaces_an_export_only_if_no_verdict_is_lost(tmp_path, capsys, change, reason):
+    old = {"sittings": {"first": replace(sitting(), model={"revision": "old"})}}
+    write_run(tmp_path / "old", verdicts("t", "111"), **old)
+    write_run(tmp_path / "smaller", verdicts("t", "0"), **old | change)
+    write_run(tmp_path / "as large", verdicts("t", "000"), **old | change)
+    (kept,) = export(tmp_path / "old", tmp_path / "kept")
+    with pytest.raises(UsageError):
+        export(tmp_path / "smaller", tmp_path / "kept")
+    assert re.search(f"holds 2 samples .*{reason}", capsys.readouterr().err)
+    assert [each.correct for each in read_samples(kept)] == [True] * 3
+    export(tmp_path / "as large", tmp_path / "kept")
+    assert [each.correct for each in read_samples(kept)] == [False] * 3
 
 
 def test_a_damaged_run_is_named_and_the_others_exported(tmp_path, capsys):
