@@ -21,7 +21,7 @@ def follow(harness, tmp_path, monkeypatch, capsys):
         printed = []
         blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / page).read_text())
         for line in "".join(blocks).replace("/tmp/", f"{tmp_path}/").splitlines():
-            if line.startswith(("echo", "mkdir")):
+            if line.startswith(("echo", "mkdir", "rm")):
                 subprocess.run(line, shell=True, check=True)
             elif line.startswith("python -m harness") and "doctor" not in line:
                 words = [word for word in shlex.split(line)[3:] if not re.match(r"model(\.url|\.name)?=", word)]
@@ -51,10 +51,13 @@ def test_using_a_hosted_api(follow, harness, data_dir):
     assert "of $20.00" in run
 
 
-def test_gating_ci(follow, harness):
+def test_gating_ci(follow, harness, tmp_path):
     harness.server.script = lambda body: "```python\nanswer = 4\n```"
     assert len(follow("guides/gate-ci.md")) == 2
     assert len(harness.server.requests) == 60
+    follow("guides/gate-ci.md", "seed=1")
+    (baseline,) = find_runs(tmp_path / "baselines")
+    assert read_run(baseline).config["seed"] == 1
 
 
 def test_your_own_prompts(follow, harness, data_dir, tmp_path):
