@@ -7,7 +7,7 @@ from .choices import options_of
 from .programs import read_program
 from .thoughts import after_reasoning
 
-VERSION = 2
+VERSION = 3
 """Raise it whenever a reading could change, so that stored solutions are graded again."""
 
 __all__ = [

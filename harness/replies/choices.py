@@ -20,6 +20,7 @@ _ALTERNATIVE = re.compile(
     r"\b(?:and|maybe|perhaps|possibly)\W*(?:option )?$|\bor\b.{0,25}$|^\W*[,/&]\W*$|^ ?$", re.IGNORECASE
 )
 _DENIAL = re.compile(r"\b(?:not|neither|nor|cannot|incorrect|wrong|eliminate|ruled? out)\b|n't\b", re.IGNORECASE)
+_NEGATION = re.compile(rf"{_DENIAL.pattern}|\b(?:no|never|without|except)\b")
 _REJECTS_NEXT = re.compile(
     rf"{_DENIAL.pattern}|\b(?:(?:exclud|eliminat|reject|discard)(?:e?s|e|ing)?|rul(?:es|ing) out)\b"
     r"|\b(?:instead of|rather than|unlike|except|anything but)\b|^\W*(?:since|because|as|while|(?:al)?though)\b",
@@ -68,7 +69,7 @@ def options_of(question: str) -> dict[str, str]:
 
 
 def bare(text: str, question: str) -> str | None:
-    """A letter, an option's text, or both, and nothing else."""
+    """A letter, an option's text or the part that sets it apart, or a letter with its text, and nothing else."""
     text, options = plain(text), options_of(question)
     if letter := _ONLY_LETTER.fullmatch(text):
         named = [key for key, option in options.items() if option == letter[1]]
@@ -82,6 +83,7 @@ def bare(text: str, question: str) -> str | None:
         or [letter for letter, option in options.items() if key and _key(option) == key]
         or [letter for letter, option in options.items() if number is not None and bare_number(option) == number]
         or [letter for letter, option in options.items() if _key(option) == _SYNONYMS.get(key)]
+        or (_set_apart_by(key, options) if number is None else [])  # 5 is not "less than 5"
     )
     return f"({matching[0]})" if len(matching) == 1 else None
 
@@ -188,6 +190,15 @@ def _by_text(text: str, options: dict[str, str]) -> str | None:
     if len(quoted) > 1 and " or " in rest:
         raise NoCommitmentError
     return f"({quoted[0]})" if len(quoted) == 1 and not _DENIAL.search(rest) else None
+
+
+def _set_apart_by(key: str, options: dict[str, str]) -> list[str]:
+    """The option that alone has this phrase, if the rest of it is in others too: "pears" for "The pears are ripe"."""
+    keys = {letter: _key(option) for letter, option in options.items()}
+    having = [letter for letter in keys if f" {key} " in f" {keys[letter]} "]
+    if len(having) != 1 or _NEGATION.search(rest := f" {keys.pop(having[0])} ".replace(f" {key} ", " ")):
+        return []
+    return having if set(rest.split()) <= set(" ".join(keys.values()).split()) else []
 
 
 def _without_options(text: str, options: dict[str, str]) -> str:

@@ -180,6 +180,30 @@ def test_an_option_is_read_by_its_letter_or_its_text(reply):
     assert read("choice", reply) == "(C)"
 
 
+@pytest.mark.parametrize(
+    ("options", "said", "answer"),
+    [
+        ("The figs are dearest|The pears are dearest|The limes are dearest", "pears", "(B)"),
+        ("The figs are dearest|The pears are dearest", "The pears", "(B)"),
+        ("grey hat|pale green hat|pink scarf", "pale green", "(B)"),
+        ("grey hat|pale green hat|pink scarf", "green", None),
+        ("grey hat|pale green hat|pink scarf", "hat", None),
+        ("The figs are dearest|The pears are dearest", "dearest", None),
+        ("The figs are dearest|The pears are dearest", "fig", None),
+        ("not red|not blue", "red", None),
+        ("isn't red|isn't blue", "red", None),
+        ("no figs|no pears", "figs", None),
+        ("less than 5|less than 9", "5", None),
+        ("True Grit|None of these", "True", None),
+        ("True Grit|None of these", "None", None),
+    ],
+)
+def test_an_option_is_named_by_the_words_that_set_it_apart(options, said, answer):
+    listed = "".join(f"\n({letter}) {text}" for letter, text in zip("ABC", options.split("|"), strict=False))
+    for reply, form in ((said, {"form": "value"}), (said, {}), (f"So the answer is {said}.", {})):
+        assert read("choice", reply, f"Which?\nOptions:{listed}", **form) == answer
+
+
 def test_the_longer_option_wins_over_one_that_it_contains():
     assert read("choice", "The answer is a light blue one.") == "(B)"
 
