@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from harness.records.reader import find_runs
+from harness.records.reader import find_runs, read_marks
 from harness.report.entries import group_runs
 from harness.report.frames import load_run
 from harness.report.tables import build_tables, write_tables
@@ -55,3 +56,12 @@ def test_quoted_intervals_are_in_the_studys_tables(page):
     quoted = re.findall(r"[+−]?\d+\.\d \[[^\]]+\]", prose(page))
     assert quoted
     assert [interval for interval in quoted if interval not in tables] == []
+
+
+def test_each_labelled_failure_is_one_in_the_studys_records():
+    labelled = pd.read_csv(STUDY / "failures.csv", dtype=str)
+    assert not labelled.duplicated(["run", "id"]).any()
+    for run, ids in labelled.groupby("run").id:
+        assert set(ids) <= {mark.id for mark in read_marks(STUDY / run) if mark.correct is False}
+    page = (STUDY / "README.md").read_text(encoding="utf-8")
+    assert [kind for kind in labelled.kind.unique() if kind not in page] == []

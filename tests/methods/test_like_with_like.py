@@ -111,6 +111,7 @@ async def test_a_papers_limit_holds_only_in_its_preset_and_in_stored_runs(name, 
         "mbpp",
         "smollm3/gsm8k",
         "smollm3/gsm_hard",
+        "smollm3/bbh",
         *(pytest.param(part, marks=pytest.mark.slow) for part in ("bbh", "humaneval", "ds1000")),
     ],
 )
