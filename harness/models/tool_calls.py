@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from ..contracts.model import Reply, Request, ToolCall
@@ -28,6 +29,7 @@ _TAGGED_VALUES = (
     re.compile(r"<arg_key>(\w{1,64})</arg_key>\s{0,9}<arg_value>(.*?)(?:(</arg_value>)|\Z)", re.DOTALL),
     re.compile(r'[{,](\w{1,64}):<\|"\|>(.*?)(?:(<\|"\|>)|\Z)', re.DOTALL),
 )
+_NOT_WORDS = re.compile(r"""[<\[]|\{\s{0,9}["'}]|["']\s{0,9}\}|\A\s{0,9}\}""")
 _JSON = json.JSONDecoder(strict=False)  # models put real newlines into strings
 _MOST_CALLS = 64
 
@@ -39,6 +41,7 @@ def opens_call(text: str) -> bool:
 def split_calls(text: str) -> tuple[str, list[tuple[str, str]]]:
     """What is said first, and each call's name and arguments. Those of a malformed call are its text as written."""
     said, *bodies = _OPENS.split(text, _MOST_CALLS)
+    bodies[1:] = filter(_NOT_WORDS.search, bodies[1:])  # a model may close its call with the opening mark
     calls = [call for body in bodies for call in _calls_in(body.strip())]
     return (said[:-200] + _LEADS_IN.sub("", said[-200:]) if bodies else said), calls
 
@@ -48,6 +51,9 @@ def with_calls(reply: Reply, request: Request) -> Reply:
     if not request.tools or reply.tool_calls or not opens_call(reply.text):
         return reply
     said, found = split_calls(reply.text)
+    if not request.may_call and not reply.truncated:  # its last chance to answer
+        closing = takewhile(lambda line: not _NOT_WORDS.search(line), reversed(reply.text.splitlines()))
+        said = "\n".join([said, *reversed(list(closing))]).strip()
     calls = tuple(ToolCall(call_id(request, index), *call) for index, call in enumerate(found))
     return replace(reply, text=said, tool_calls=calls, written=reply.text)
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness import Calling, Message, Request, Tool, ToolResult, UsageError
+from harness import Calling, Message, Reply, Request, Tool, ToolResult, UsageError
 from harness.models.template import Template, load_template
-from harness.models.tool_calls import split_calls
+from harness.models.tool_calls import split_calls, with_calls
 from tests.models import tiny
 from tests.models.writer import PATHS, Writer
 
@@ -40,6 +40,27 @@ FAMILIES = {
 def test_each_familys_calls_are_read(written):
     assert split_calls(f"Let me see.\n{written}") == ("Let me see.", [("python", JSON)])
     assert split_calls(written + written)[1] == [("python", JSON)] * 2
+
+
+@pytest.mark.parametrize("mark", ["<tool_call>\n", "</tool_call>\n", "</think>\n", ""])
+@pytest.mark.parametrize("words", ["So the answer is 5.", "It is\n\\boxed{5}", ""])
+def test_words_after_a_call_are_no_call_and_answer_a_last_request(mark, words):
+    reply = Reply(f"{WHOLE}\n{mark}{words}")
+    for may_call in (True, False):
+        read = with_calls(reply, Request((Message("user", "q"),), 60, tools=(TOOL,), may_call=may_call))
+        assert [call.arguments for call in read.tool_calls] == [JSON]
+        assert read.text == ("" if may_call else words)
+
+
+@pytest.mark.parametrize("written", FAMILIES.values(), ids=FAMILIES)
+def test_no_part_of_a_call_passes_for_an_answer(written):
+    request = Request((Message("user", "q"),), 60, tools=(TOOL,), may_call=False)
+    for reply in (Reply(written), Reply(written[: written.index("print") + 8], finish="length")):
+        assert with_calls(reply, request).text == ""
+
+
+def test_a_second_call_that_is_malformed_is_still_reported():
+    assert split_calls(f"{FAMILIES['hermes']}<tool_call>print(1)</tool_call>")[1][1][0] == ""
 
 
 def test_a_bare_object_is_a_call_only_as_the_whole_reply():
