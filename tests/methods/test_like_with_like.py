@@ -119,7 +119,8 @@ async def test_the_studys_presets_keep_its_settings(part):
     jobs = compose_jobs("config", [f"experiment=study/{part}"])
     bench = part.rpartition("/")[2]
     configs = [read_run(run).config for run in find_runs(ROOT / "results/study" / bench)]
-    stored = [config["method"] for config in configs if config["model"]["name"] == jobs[0]["model"]["name"]]
+    models = [(config["model"]["name"], config["model"].get("thinking", True)) for config in (jobs[0], *configs)]
+    stored = [config["method"] for config, model in zip(configs, models[1:], strict=True) if model == models[0]]
     assert len(jobs) == len(stored)
 
     def settings(options):
