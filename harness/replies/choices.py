@@ -83,7 +83,7 @@ def bare(text: str, question: str) -> str | None:
         or [letter for letter, option in options.items() if key and _key(option) == key]
         or [letter for letter, option in options.items() if number is not None and bare_number(option) == number]
         or [letter for letter, option in options.items() if _key(option) == _SYNONYMS.get(key)]
-        or (_set_apart_by(key, options) if number is None else [])  # 5 is not "less than 5"
+        or (_set_apart_by(key, options) if key and number is None else [])  # 5 is not "less than 5"
     )
     return f"({matching[0]})" if len(matching) == 1 else None
 

@@ -194,6 +194,7 @@ def test_an_option_is_read_by_its_letter_or_its_text(reply):
         ("isn't red|isn't blue", "red", None),
         ("no figs|no pears", "figs", None),
         ("less than 5|less than 9", "5", None),
+        ("%|a share", "?", None),
         ("True Grit|None of these", "True", None),
         ("True Grit|None of these", "None", None),
     ],
