@@ -61,7 +61,7 @@ def write_page(
 
 def _breakable(text: str) -> Markup:
     """A long option or path may wrap at its signs, so that the figures beside it stay in view."""
-    parts = re.split(r"(?<=[=_/,])", text) if re.search(r"\S{16}", text) else [text]
+    parts = re.split(r"(?<=[=_/,])", text) if re.search(r"\S{21}|\S{15}=", text) else [text]
     return Markup("<wbr>").join(parts)
 
 
