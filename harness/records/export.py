@@ -51,11 +51,13 @@ def export(results_dir: Path, to: Path) -> list[Path]:
 def _export_run(folder: Path, target: Path) -> None:
     """Whatever verdicts `target` has beyond the run's are kept, since an export may be their only record."""
     run = read_run(folder)
-    rows = {sample.key: dump(_without_text(sample)) for sample in read_samples(folder)}  # so damage writes nothing
-    marks = {mark.key: mark for mark in read_marks(folder)}
-    judged = {key for key, mark in marks.items() if mark.correct is not None}
+    rows, judged = {}, set()
+    for sample in read_samples(folder):  # first, so that damage writes nothing
+        rows[sample.key] = dump(_without_text(sample))
+        if sample.correct is not None:
+            judged.add(sample.key)
     if others := {mark.key: mark for mark in read_marks(target) if mark.correct is not None and mark.key not in judged}:
-        run = Account(_joined(run, target, len(others)), (marks | others).values()).summarised()
+        run = Account(_joined(run, target, len(others)), [*read_marks(folder), *others.values()]).summarised()
         rows |= {sample.key: dump(_without_text(sample)) for sample in read_samples(target) if sample.key in others}
     target.mkdir(parents=True, exist_ok=True)
     replace_file(target / SAMPLES, rows.values())

@@ -196,9 +196,11 @@ def _set_apart_by(key: str, options: dict[str, str]) -> list[str]:
     """The option that alone has this phrase, if the rest of it is in others too: "pears" for "The pears are ripe"."""
     keys = {letter: _key(option) for letter, option in options.items()}
     having = [letter for letter in keys if f" {key} " in f" {keys[letter]} "]
-    if len(having) != 1 or _NEGATION.search(rest := f" {keys.pop(having[0])} ".replace(f" {key} ", " ")):
+    if len(having) != 1:
         return []
-    return having if set(rest.split()) <= set(" ".join(keys.values()).split()) else []
+    rest = f" {keys[having[0]]} ".replace(f" {key} ", " ")
+    elsewhere = {word for letter in keys if letter not in having for word in keys[letter].split()}
+    return having if set(rest.split()) <= elsewhere and not _NEGATION.search(rest) else []
 
 
 def _without_options(text: str, options: dict[str, str]) -> str:
